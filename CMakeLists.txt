@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Compiler flags of release builds")
+project(Tintype VERSION 0.1.0 LANGUAGES CXX)
+
+set(TINTYPE_BACKENDS "cpu" CACHE STRING "The backends to build, of: cpu;cuda")
+option(TINTYPE_APP "Build the window and the command line; without them, only the worker and its backends" ON)
+option(TINTYPE_TESTS "Build the tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    unset(CMAKE_CXX_COMPILER_LAUNCHER CACHE)
+endif()
+
+# The build tree has the shape of an installation, so programs find their parts in one way.
+set(TINTYPE_PLUGIN_DIR lib/tintype)
+set(TINTYPE_ASSET_DIR share/tintype)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/assets ${PROJECT_BINARY_DIR}/${TINTYPE_ASSET_DIR} SYMBOLIC)
+
+add_subdirectory(backends)
+add_subdirectory(render)
+if(TINTYPE_APP)
+    add_subdirectory(app)
+    add_subdirectory(ui)
+    add_subdirectory(installer)
+endif()
+if(TINTYPE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,2 @@
+add_library(tintype_api STATIC device.cpp dtype.cpp ops.cpp plugin.cpp)
+target_link_libraries(tintype_api PUBLIC tintype_platform)

@@ -1,0 +1,166 @@
+#include "backends/api/device.h"
+
+#include "backends/platform/install.h"
+#include "backends/platform/shared_library.h"
+
+#include <cstring>
+#include <format>
+
+namespace tintype {
+namespace {
+
+constexpr std::size_t max_devices = 32;
+constexpr std::size_t staging_bytes = std::size_t{4} << 20;
+
+} // namespace
+
+Backend::Backend(std::string_view name) : name_(name) {
+    const std::filesystem::path file = install::backend(name);
+    if (!std::filesystem::exists(file))
+        throw failure(std::format("This build of Tintype has no {} backend.", name),
+                      "Build it with TINTYPE_BACKENDS=all ./run build.");
+    BackendEntry* entry = nullptr;
+    SharedLibrary(file).bind(entry, backend_entry_name);
+    table_ = entry();
+    if (table_->abi != backend_abi)
+        throw failure(std::format("The {} backend belongs to another version of Tintype.", name),
+                      "Build or install Tintype again.");
+}
+
+std::vector<DeviceInfo> Backend::devices() const {
+    std::vector<DeviceInfo> devices(max_devices);
+    std::size_t count = 0;
+    check(table_->list(devices.data(), devices.size(), &count));
+    devices.resize(count);
+    return devices;
+}
+
+void Backend::check(bool succeeded) const {
+    if (succeeded)
+        return;
+    ErrorReport report{};
+    table_->last_error(&report);
+    throw Error(report.kind, std::string(report.message.view()), std::string(report.fix.view()));
+}
+
+Device::Device(Backend backend, std::size_t index, std::size_t tier)
+    : backend_(std::move(backend)), table_(*backend_.table_), info_(backend_.devices().at(index)), tier_(tier) {
+    if (tier >= info_.tier_count)
+        throw failure(std::format("{} cannot be used. {}", info_.name.view(), info_.reason.view()));
+    Context* context = nullptr;
+    backend_.check(table_.open(index, tier, &context, &limits_));
+    context_ = {context, table_.close};
+    drained_ = create_event();
+}
+
+MemoryUse Device::memory_use() {
+    MemoryUse use{};
+    backend_.check(table_.memory_use(context_.get(), &use));
+    peak_bytes_ = std::max(peak_bytes_, use.used_bytes);
+    return use;
+}
+
+Memory Device::allocate(std::uint64_t bytes, MemoryKind kind) {
+    Buffer* buffer = nullptr;
+    std::byte* host = nullptr;
+    backend_.check(table_.allocate(context_.get(), kind, std::max(bytes, buffer_alignment), &buffer, &host));
+    const std::uint64_t counted = kind == MemoryKind::device ? bytes : 0;
+    allocated_bytes_ += counted;
+    const auto release = [this, counted](Buffer* released) {
+        drain();
+        table_.release_buffer(released);
+        allocated_bytes_ -= counted;
+    };
+    Memory memory{{buffer, release}, {host, kind == MemoryKind::pinned ? bytes : 0}};
+    memory_use();
+    return memory;
+}
+
+void Device::copy(Queue queue, Region to, Region from, std::uint64_t bytes) {
+    backend_.check(table_.copy(context_.get(), queue, to, from, bytes));
+}
+
+const Memory& Device::staging() {
+    if (!staging_.buffer)
+        staging_ = allocate(staging_bytes, MemoryKind::pinned);
+    return staging_;
+}
+
+void Device::write(Region to, std::span<const std::byte> bytes) {
+    for (std::size_t done = 0; done < bytes.size(); done += staging_bytes) {
+        const std::size_t count = std::min(staging_bytes, bytes.size() - done);
+        std::memcpy(staging().host.data(), bytes.data() + done, count);
+        copy(Queue::compute, {to.buffer, to.offset + done}, staging().at(), count);
+        backend_.check(drain(Queue::compute));
+    }
+}
+
+void Device::read(Region from, std::span<std::byte> bytes) {
+    for (std::size_t done = 0; done < bytes.size(); done += staging_bytes) {
+        const std::size_t count = std::min(staging_bytes, bytes.size() - done);
+        copy(Queue::compute, staging().at(), {from.buffer, from.offset + done}, count);
+        backend_.check(drain(Queue::compute));
+        std::memcpy(bytes.data() + done, staging().host.data(), count);
+    }
+}
+
+Event Device::create_event() {
+    Marker* marker = nullptr;
+    backend_.check(table_.create_marker(context_.get(), &marker));
+    return {marker, table_.release_marker};
+}
+
+void Device::record(Queue queue, const Event& event) {
+    backend_.check(table_.record(context_.get(), queue, event.get()));
+}
+
+void Device::wait(Queue queue, const Event& event) {
+    backend_.check(table_.queue_wait(context_.get(), queue, event.get()));
+}
+
+void Device::wait(const Event& event) {
+    backend_.check(table_.host_wait(context_.get(), event.get()));
+}
+
+bool Device::drain(Queue queue) noexcept {
+    return table_.record(context_.get(), queue, drained_.get()) && table_.host_wait(context_.get(), drained_.get());
+}
+
+// For releases, which cannot fail: a device that cannot be waited for is lost, and runs nothing any more.
+void Device::drain() noexcept {
+    drain(Queue::transfer);
+    drain(Queue::compute);
+}
+
+void Device::finish() {
+    backend_.check(drain(Queue::transfer) && drain(Queue::compute));
+}
+
+std::uint64_t Device::weight_bytes(WeightKind kind, std::int64_t rows, std::int64_t cols) {
+    std::uint64_t bytes = 0;
+    backend_.check(table_.weight_bytes(context_.get(), kind, rows, cols, &bytes));
+    return bytes;
+}
+
+std::uint64_t Device::scratch_bytes(const Op& op) {
+    std::uint64_t bytes = 0;
+    backend_.check(table_.scratch_bytes(context_.get(), &op, &bytes));
+    return bytes;
+}
+
+Program Device::compile(std::span<const Op> ops) {
+    Recording* recording = nullptr;
+    backend_.check(table_.compile(context_.get(), ops.data(), ops.size(), &recording));
+    Program program(recording, [this](Recording* released) {
+        drain();
+        table_.release_recording(released);
+    });
+    memory_use();
+    return program;
+}
+
+void Device::run(const Program& program) {
+    backend_.check(table_.run(context_.get(), program.get()));
+}
+
+} // namespace tintype

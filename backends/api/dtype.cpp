@@ -1,0 +1,120 @@
+#include "backends/api/dtype.h"
+
+#include "backends/platform/error.h"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <format>
+#include <limits>
+
+namespace tintype {
+namespace {
+
+float from_f16(std::uint16_t bits) {
+    // Shifted into place, the exponent is 112 too small; multiplying mends that and normalises subnormals.
+    const std::uint32_t magnitude = (bits & 0x7fffU) << 13;
+    const std::uint32_t finite = std::bit_cast<std::uint32_t>(std::bit_cast<float>(magnitude) * 0x1p112F);
+    const std::uint32_t special = magnitude >= 0x0f800000U ? 0x7f800000U : 0U;
+    return std::bit_cast<float>(finite | special | (bits & 0x8000U) << 16);
+}
+
+std::uint16_t to_f16(float value) {
+    const auto sign = static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(value) >> 16 & 0x8000U);
+    const float magnitude = std::abs(value);
+    if (std::isnan(value))
+        return 0x7e00;
+    if (magnitude >= 65520.0F)
+        return sign | 0x7c00U;
+    if (magnitude < 0x1p-14F) // Subnormal: beside 0.5, a float's last place is 2^-24, as a half's is here.
+        return sign | (std::bit_cast<std::uint32_t>(magnitude + 0.5F) & 0x7ffU);
+    const std::uint32_t bits = std::bit_cast<std::uint32_t>(magnitude) - (112U << 23);
+    return sign | (bits + 0xfffU + (bits >> 13 & 1U)) >> 13;
+}
+
+float from_bf16(std::uint16_t bits) {
+    return std::bit_cast<float>(std::uint32_t{bits} << 16);
+}
+
+std::uint16_t to_bf16(float value) {
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    return std::isnan(value) ? 0x7fc0U : (bits + 0x7fffU + (bits >> 16 & 1U)) >> 16;
+}
+
+float from_e4m3(std::uint8_t bits) {
+    if ((bits & 0x7fU) == 0x7fU) // This format has a NaN but no infinities.
+        return std::numeric_limits<float>::quiet_NaN();
+    return from_f16((bits & 0x80U) << 8 | (bits & 0x7fU) << 7) * 256.0F;
+}
+
+float from_e5m2(std::uint8_t bits) {
+    return from_f16(bits << 8);
+}
+
+template <class From, class To>
+To cast(From value) {
+    return static_cast<To>(value);
+}
+
+template <class Stored, float (*convert)(Stored) = cast<Stored, float>>
+void decode_all(const std::byte* bytes, std::span<float> into) {
+    for (std::size_t i = 0; i < into.size(); ++i) {
+        Stored stored;
+        std::memcpy(&stored, bytes + i * sizeof stored, sizeof stored);
+        into[i] = convert(stored);
+    }
+}
+
+template <class Stored, Stored (*convert)(float) = cast<float, Stored>>
+void encode_all(std::span<const float> values, std::byte* bytes) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const Stored stored = convert(values[i]);
+        std::memcpy(bytes + i * sizeof stored, &stored, sizeof stored);
+    }
+}
+
+struct Format {
+    std::string_view name;
+    std::size_t size;
+    void (*decode)(const std::byte*, std::span<float>);
+    void (*encode)(std::span<const float>, std::byte*) = nullptr;
+};
+
+// In the order of DType.
+constexpr std::array formats{
+    Format{"F32", 4, decode_all<float>, encode_all<float>},
+    Format{"F16", 2, decode_all<std::uint16_t, from_f16>, encode_all<std::uint16_t, to_f16>},
+    Format{"BF16", 2, decode_all<std::uint16_t, from_bf16>, encode_all<std::uint16_t, to_bf16>},
+    Format{"I32", 4, decode_all<std::int32_t>, encode_all<std::int32_t>},
+    Format{"F64", 8, decode_all<double>},
+    Format{"I64", 8, decode_all<std::int64_t>},
+    Format{"F8_E4M3", 1, decode_all<std::uint8_t, from_e4m3>},
+    Format{"F8_E5M2", 1, decode_all<std::uint8_t, from_e5m2>},
+};
+
+const Format& format_of(DType dtype) {
+    return formats.at(static_cast<std::size_t>(dtype));
+}
+
+} // namespace
+
+std::size_t size_of(DType dtype) {
+    return format_of(dtype).size;
+}
+
+std::string_view name_of(DType dtype) {
+    return format_of(dtype).name;
+}
+
+void decode(DType dtype, const std::byte* bytes, std::span<float> into) {
+    format_of(dtype).decode(bytes, into);
+}
+
+void encode(DType dtype, std::span<const float> values, std::byte* bytes) {
+    if (format_of(dtype).encode == nullptr)
+        throw failure(std::format("{} values can be read but not written.", name_of(dtype)));
+    format_of(dtype).encode(values, bytes);
+}
+
+} // namespace tintype

@@ -1,0 +1,151 @@
+#pragma once
+
+#include "backends/api/dtype.h"
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <variant>
+
+// The operations that every backend implements.
+//
+// A tensor is a matrix with one row per token or pixel (channels last; samples, then picture rows, outermost).
+// An activation's columns, row stride and offset are multiples of `column_multiple` elements, so kernels can
+// always move whole vectors. Its number of rows is arbitrary. Sums and statistics are kept in f32.
+// An op's output never overlaps its inputs, and what lies between its rows belongs to other tensors.
+
+namespace tintype {
+
+constexpr std::int64_t column_multiple = 8;
+
+struct Buffer;
+
+struct View {
+    DType dtype = DType::f32;
+    std::int64_t rows = 0; ///< 0: an optional input that is absent.
+    std::int64_t cols = 0;
+    std::int64_t stride = 0;  ///< Elements from one row to the next.
+    Buffer* buffer = nullptr; ///< Null while the backend is only being asked for sizes.
+    std::uint64_t offset = 0; ///< Bytes.
+
+    explicit operator bool() const { return rows > 0; }
+};
+
+/// `gelu` is the exact form, with erf; `quick_gelu` is x * sigmoid(1.702 x).
+enum class Activation : std::uint8_t { none, silu, gelu, quick_gelu };
+
+/// How a prepared weight is laid out is the backend's own affair; its View gives only rows and cols.
+enum class WeightKind : std::uint8_t {
+    vector, ///< [n, 1]: a bias or a norm's scale.
+    matrix, ///< [outputs, inputs]
+    filter, ///< [outputs, inputs], and 3x3 taps for each.
+    table,  ///< [entries, width]
+};
+
+/// Turns tensors as a file holds them into one weight. Each input is a dense part in any dtype, [rows, cols], or
+/// for a filter [rows, cols * 9] with the taps innermost. Parts are stacked by rows; what they leave is zero.
+struct PrepareWeight {
+    static constexpr std::string_view name = "prepare_weight";
+    WeightKind kind;
+};
+
+/// out = activation(x weight^T + bias) + residual. Bias and residual are optional.
+/// If gated, the weight has twice the rows, and that product's halves (a, b) give a * activation(b) + residual.
+struct Linear {
+    static constexpr std::string_view name = "linear";
+    enum Input : std::uint8_t { x, weight, bias, residual };
+    Activation activation = Activation::none;
+    bool gated = false;
+};
+
+/// out = activation(conv3x3(x) + bias + sample_bias) + residual. The last three are optional; sample_bias has one
+/// row per sample. Output pixel (y, x) reads from (y * stride - pad, x * stride - pad), and zeros outside.
+struct Conv2d {
+    static constexpr std::string_view name = "conv2d";
+    enum Input : std::uint8_t { x, weight, bias, residual, sample_bias };
+    int batch, height, width;
+    int out_height, out_width;
+    int stride = 1; ///< 1 or 2.
+    int pad = 1;    ///< Above and to the left, 0 or 1; the output's size decides the other two sides.
+    /// x is first doubled by repeating pixels and cut to the output's size, which is twice x's or one less.
+    /// Stride and pad are 1.
+    bool upsample = false;
+    Activation activation = Activation::none;
+};
+
+/// out = softmax(scale * q k^T) v for each sample and head. A row holds the heads side by side, each a multiple of
+/// 8 wide and at most 512. The optional key_lengths, i32 [batch, 1], hides each sample's keys from that one on.
+struct Attention {
+    static constexpr std::string_view name = "attention";
+    static constexpr int max_head_size = 512;
+    enum Input : std::uint8_t { q, k, v, key_lengths };
+    int batch, heads;
+    float scale;
+    bool causal = false; ///< Query i sees keys 0 to i.
+};
+
+/// out, dense f32 [batch, 2 * groups]: the mean and the variance of each group of adjacent channels, in turn.
+struct GroupStatistics {
+    static constexpr std::string_view name = "group_statistics";
+    enum Input : std::uint8_t { x };
+    int batch, groups;
+};
+
+/// out = activation((x - mean) / sqrt(variance + epsilon) * weight + bias)
+struct GroupNorm {
+    static constexpr std::string_view name = "group_norm";
+    enum Input : std::uint8_t { x, statistics, weight, bias };
+    int batch, groups;
+    float epsilon;
+    Activation activation = Activation::none;
+};
+
+/// Layer normalisation of each row. Weight and bias are optional.
+struct RowNorm {
+    static constexpr std::string_view name = "row_norm";
+    enum Input : std::uint8_t { x, weight, bias };
+    float epsilon;
+};
+
+/// out = activation(a), activation(a + b) or activation(a * b).
+/// b may have fewer rows than a: each of them then serves an equal run of a's.
+struct Elementwise {
+    static constexpr std::string_view name = "elementwise";
+    enum Input : std::uint8_t { a, b };
+    enum class Combine : std::uint8_t { none, add, multiply };
+    Combine combine = Combine::none;
+    Activation activation = Activation::none;
+};
+
+/// Row i of out is row indices[i] of the source. Indices are dense i32 [rows, 1], and in range.
+/// The source is an activation or a table weight; unlike other weights, a table is laid out as an activation is.
+struct Gather {
+    static constexpr std::string_view name = "gather";
+    enum Input : std::uint8_t { source, indices };
+};
+
+struct Copy {
+    static constexpr std::string_view name = "copy";
+    enum Input : std::uint8_t { source };
+};
+
+using OpParams = std::variant<Copy, PrepareWeight, Linear, Conv2d, Attention, GroupStatistics, GroupNorm, RowNorm,
+                              Elementwise, Gather>;
+
+constexpr std::size_t max_op_inputs = 5;
+
+struct Op {
+    OpParams params;
+    View out;
+    std::array<View, max_op_inputs> in;
+    /// As many bytes as the backend asked for (only buffer and offset are set), holding anything when the op starts.
+    View scratch;
+};
+static_assert(std::is_trivially_copyable_v<Op>, "ops cross the plug-in boundary");
+
+std::string_view name_of(const OpParams& params);
+
+/// Floating-point operations in the op's matrix products; 0 for the light ops.
+double flops_of(const Op& op);
+
+} // namespace tintype

@@ -1,0 +1,12 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+
+add_subdirectory(weights)
+add_subdirectory(text)
+add_subdirectory(sampling)
+add_subdirectory(check)
+add_subdirectory(graph)
+add_subdirectory(plan)
+add_subdirectory(nn)
+add_subdirectory(models)
+add_subdirectory(pipeline)
+add_subdirectory(worker)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "backends/api/dtype.h"
+#include "backends/platform/mapped_file.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tintype {
+
+/// A tensor where it lies in a mapped file. Its bytes may be unaligned.
+struct StoredTensor {
+    std::optional<DType> dtype; ///< Empty for a type that we cannot read, which matters only if the tensor is needed.
+    std::string dtype_name;
+    std::vector<std::int64_t> shape;
+    std::span<const std::byte> bytes;
+    std::shared_ptr<const MappedFile> file;
+};
+
+using TensorMap = std::map<std::string, StoredTensor, std::less<>>;
+
+/// One network of a model, under the canonical names: those of diffusers, and for CLIP those of transformers without
+/// the leading "text_model.".
+struct Component {
+    TensorMap tensors;                            ///< Empty if the model lacks this part.
+    std::shared_ptr<const nlohmann::json> config; ///< Its config.json, or an empty object; never null.
+};
+
+struct Checkpoint {
+    std::filesystem::path path;
+    Component text_encoder;
+    Component denoiser;
+    Component vae;
+    /// The folder's scheduler_config.json, or what a single file's markers say in the same keys; never null.
+    std::shared_ptr<const nlohmann::json> scheduler;
+    /// A folder with vocab.json and merges.txt: the model's own, or the standard CLIP one that Tintype ships.
+    std::filesystem::path tokenizer;
+};
+
+/// Maps a diffusers folder or a single file; no tensor is read. Throws bad_input if it is neither.
+Checkpoint open_checkpoint(const std::filesystem::path& path);
+
+} // namespace tintype

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace tintype {
+
+/// Settings that suit a model.
+struct ModelDefaults {
+    int side = 512; ///< Of a square picture, in pixels.
+    int steps = 20;
+    double cfg = 7;
+    std::string sampler = "dpmpp_2m";
+    std::string schedule = "karras";
+};
+
+/// What a model file or folder holds, judged by its content.
+struct ModelInfo {
+    std::filesystem::path path;
+    std::string name;   ///< For lists and a picture's settings: "starter", "v1-5-pruned-emaonly".
+    std::string kind;   ///< checkpoint, denoiser, vae, text-encoder, lora, embedding, controlnet, upscaler
+    std::string family; ///< sd1, sd2, sdxl, flux1, flux2, zimage; empty if unknown.
+    std::vector<std::string> missing; ///< The kinds still needed to make a picture.
+    ModelDefaults defaults;
+    std::string note;                  ///< What a newcomer should know about it.
+    std::vector<std::string> examples; ///< Prompts that it draws well.
+};
+
+/// Reads headers only. Throws bad_input, saying what the file is instead, if it is no model.
+ModelInfo describe_model(const std::filesystem::path& path);
+
+/// Throws bad_input, naming what is lacking, unless Tintype can make a picture with this model alone.
+void require_drawable(const ModelInfo& model);
+
+} // namespace tintype

@@ -1,0 +1,23 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(rapidcheck REQUIRED)
+
+add_library(tintype_test_support INTERFACE)
+target_link_libraries(tintype_test_support INTERFACE Qt6::Test rapidcheck tintype_platform)
+target_compile_definitions(tintype_test_support INTERFACE TINTYPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# tintype_test(NAME LIBRARIES...) builds NAME_test.cpp into bin/, from where it finds the worker as the app does.
+function(tintype_test name)
+    add_executable(${name}_test ${name}_test.cpp)
+    target_link_libraries(${name}_test PRIVATE tintype_test_support ${ARGN})
+    set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
+    add_test(NAME ${name} COMMAND ${name}_test)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;RC_PARAMS=seed=1")
+endfunction()
+
+add_subdirectory(backends)
+add_subdirectory(render/weights)
+add_subdirectory(render/text)
+add_subdirectory(render/sampling)
+add_subdirectory(render/engine)
+add_subdirectory(app)
+add_subdirectory(ui)
