@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <span>
+
+namespace tintype {
+
+/// Standard normal noise as torch's CPU generator makes it, so that a seed means here what it means in diffusers.
+/// A copy continues the same stream.
+class Noise {
+public:
+    /// As in torch, only the low 32 bits of the seed count.
+    explicit Noise(std::uint64_t seed);
+
+    /// One call is one torch.randn(): two short fills differ from one long one.
+    void fill(std::span<float> values);
+
+private:
+    void fill_uniform(std::span<float> values);
+    float next_normal();
+
+    std::mt19937 engine_;
+    std::optional<double> spare_; ///< The second value of next_normal()'s last pair.
+};
+
+} // namespace tintype
