@@ -44,6 +44,7 @@ struct Checkpoint {
 };
 
 /// Maps a diffusers folder or a single file; no tensor is read. Throws bad_input if it is neither.
+/// A part that it does not recognise is left empty; require_drawable() says why.
 Checkpoint open_checkpoint(const std::filesystem::path& path);
 
 } // namespace tintype

@@ -8,6 +8,8 @@ namespace tintype {
 
 /// Settings that suit a model.
 struct ModelDefaults {
+    static constexpr int max_side = 4096;
+
     int side = 512; ///< Of a square picture, in pixels.
     int steps = 20;
     double cfg = 7;
@@ -21,10 +23,11 @@ struct ModelInfo {
     std::string name;   ///< For lists and a picture's settings: "starter", "v1-5-pruned-emaonly".
     std::string kind;   ///< checkpoint, denoiser, vae, text-encoder, lora, embedding, controlnet, upscaler
     std::string family; ///< sd1, sd2, sdxl, flux1, flux2, zimage; empty if unknown.
-    std::vector<std::string> missing; ///< The kinds still needed to make a picture.
+    std::vector<std::string> missing; ///< The kinds that a checkpoint or denoiser still needs to make a picture.
     ModelDefaults defaults;
     std::string note;                  ///< What a newcomer should know about it.
     std::vector<std::string> examples; ///< Prompts that it draws well.
+    std::string unsupported; ///< What keeps a whole model of a supported family from drawing: "an inpainting UNet".
 };
 
 /// Reads headers only. Throws bad_input, saying what the file is instead, if it is no model.

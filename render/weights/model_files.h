@@ -1,0 +1,21 @@
+#pragma once
+
+#include "render/weights/checkpoint.h"
+
+namespace tintype {
+
+/// A model's tensors as they are stored.
+struct ModelFiles {
+    std::filesystem::path path; ///< The file or the folder, without a trailing separator.
+    bool is_folder = false;
+    /// A diffusers folder reads as one file, with each subfolder's name as a prefix: "unet.conv_in.weight".
+    TensorMap tensors;
+};
+
+/// Takes a safetensors file, a diffusers folder or its model_index.json, or the folder of a single network.
+ModelFiles open_model_files(const std::filesystem::path& path);
+
+/// Finds the networks in the files, and gives them their canonical names and their configs.
+Checkpoint assemble_checkpoint(const ModelFiles& files);
+
+} // namespace tintype
