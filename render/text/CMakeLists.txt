@@ -1,0 +1,5 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(unicode REQUIRED IMPORTED_TARGET GLOBAL libutf8proc libpcre2-8)
+
+add_library(tintype_text STATIC byte_pairs.cpp clip_tokenizer.cpp unicode.cpp vocabulary_files.cpp)
+target_link_libraries(tintype_text PUBLIC tintype_platform PRIVATE PkgConfig::unicode nlohmann_json::nlohmann_json)

@@ -1,0 +1,85 @@
+#include "render/text/clip_tokenizer.h"
+
+#include "backends/platform/error.h"
+#include "render/text/byte_pairs.h"
+#include "render/text/unicode.h"
+
+#include <algorithm>
+#include <format>
+#include <span>
+
+namespace tintype {
+namespace {
+
+constexpr std::size_t comma_reach = 20;
+
+// Contractions, runs of letters, single digits, runs of anything else but space. The first two branches cut up a
+// special token that was not written in lower case, as transformers does.
+constexpr std::string_view word_pattern = R"(<\|(?=(?:start|end)oftext\|>)|(?<=<\|startoftext|<\|endoftext)\|>)"
+                                          R"(|'s|'t|'re|'ve|'m|'ll|'d|\p{L}+|\p{N}|[^\t-\r\x{85}\p{Z}\p{L}\p{N}]+)";
+
+// How many of the ids go into the next chunk. As in A1111, a full chunk ends at a comma if one is near, so that a
+// phrase is not cut in two; but not if the token that overflows is itself a comma.
+std::size_t next_chunk_size(std::span<const std::int32_t> ids, std::int32_t comma) {
+    constexpr std::size_t full = ClipTokenizer::chunk_tokens;
+    if (ids.size() <= full)
+        return ids.size();
+    if (ids[full] != comma)
+        for (std::size_t size = full; size + comma_reach > full; --size)
+            if (ids[size - 1] == comma)
+                return size;
+    return full;
+}
+
+} // namespace
+
+struct ClipTokenizer::Vocabulary {
+    BytePairs pairs;
+    Pattern words{word_pattern};
+};
+
+ClipTokenizer::ClipTokenizer(const std::filesystem::path& folder)
+    : vocabulary_(std::make_shared<const Vocabulary>(BytePairs(folder))) {}
+
+std::vector<std::int32_t> ClipTokenizer::encode(std::string_view text) const {
+    const BytePairs& pairs = vocabulary_->pairs;
+    std::vector<std::int32_t> ids;
+    const auto append_plain = [&](std::string_view plain) {
+        const std::string normal = compose_and_lower(plain);
+        for (const std::string_view word : vocabulary_->words.find_all(normal))
+            pairs.append(word, ids);
+    };
+    // Special tokens count only as they are written, so they are found before the text is normalised.
+    std::size_t done = 0;
+    for (std::size_t at = text.find("<|"); at != text.npos; at = text.find("<|", at + 1)) {
+        const bool start = text.substr(at).starts_with(BytePairs::start_text);
+        if (!start && !text.substr(at).starts_with(BytePairs::end_text))
+            continue;
+        append_plain(text.substr(done, at - done));
+        ids.push_back(start ? pairs.start() : pairs.end());
+        done = at + (start ? BytePairs::start_text : BytePairs::end_text).size();
+    }
+    append_plain(text.substr(done));
+    return ids;
+}
+
+std::vector<std::int32_t> ClipTokenizer::chunks(std::string_view text) const {
+    const BytePairs& pairs = vocabulary_->pairs;
+    const std::vector<std::int32_t> ids = encode(text);
+    std::vector<std::int32_t> chunked;
+    std::span rest(ids);
+    do {
+        if (chunked.size() == max_chunks * chunk_length)
+            throw bad_input(std::format("The prompt is too long: its {} tokens need more than {} chunks of {}.",
+                                        ids.size(), max_chunks, chunk_tokens),
+                            "Shorten it.");
+        const auto part = rest.first(next_chunk_size(rest, pairs.comma()));
+        chunked.push_back(pairs.start());
+        chunked.insert(chunked.end(), part.begin(), part.end());
+        chunked.insert(chunked.end(), chunk_length - 1 - part.size(), pairs.end());
+        rest = rest.subspan(part.size());
+    } while (!rest.empty());
+    return chunked;
+}
+
+} // namespace tintype
