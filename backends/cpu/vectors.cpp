@@ -1,0 +1,158 @@
+#include "backends/cpu/vectors.h"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <numbers>
+
+// The build targets the oldest processors, so on x86 each loop is also compiled for AVX2 and AVX-512, and the loader
+// picks. Elsewhere the baseline has vectors enough.
+#if defined(__x86_64__) && defined(__GLIBC__)
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define VECTORISED
+#endif
+
+namespace tintype::cpu {
+namespace {
+
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+/// For x <= 0, within 3e-7, without branches or calls. Tiny results are zero, because subnormals slow down what
+/// follows.
+[[gnu::always_inline]] inline float exponential(float x) {
+    // x = n ln 2 + r. Adding 1.5 * 2^23 rounds to a whole number, and leaves n + 127 in the lowest bits.
+    constexpr float rounder = 0x1.8p23F + 127;
+    const float shifted = x * std::numbers::log2e_v<float> + rounder;
+    const float n = shifted - rounder;
+    const float r = x - n * 0x1.62e4p-1F - n * 0x1.7f7d1cp-20F;
+    const float series =
+        1 + r * (1 + r * (0.5F + r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720))))));
+    const float result = series * std::bit_cast<float>(std::bit_cast<std::uint32_t>(shifted) << 23);
+    return x < -80 ? 0 : result;
+}
+
+/// x * sigmoid(slope * x)
+[[gnu::always_inline]] inline float swish(float x, float slope) {
+    const float small = exponential(-std::abs(slope * x));
+    return x * (x < 0 ? small : 1) / (1 + small);
+}
+
+/// With erfc from Abramowitz and Stegun's formula 7.1.26, which is within 1.5e-7.
+[[gnu::always_inline]] inline float gelu(float x) {
+    const float z = std::abs(x) * (std::numbers::sqrt2_v<float> / 2);
+    const float t = 1 / (1 + 0.3275911F * z);
+    const float series =
+        t * (0.254829592F + t * (-0.284496736F + t * (1.421413741F + t * (-1.453152027F + t * 1.061405429F))));
+    const float tail = 0.5F * series * exponential(-z * z);
+    return x * (x < 0 ? tail : 1 - tail);
+}
+
+/// value = combine(value, other), for others of either dtype.
+template <class Combine>
+[[gnu::always_inline]] inline void merge(Floats values, DType dtype, const std::byte* others, Combine combine) {
+    if (dtype == DType::f32) {
+        const auto* wide = reinterpret_cast<const float*>(others);
+        for (std::size_t i = 0; i < values.size(); ++i)
+            values[i] = combine(values[i], wide[i]);
+    } else {
+        const auto* narrow = reinterpret_cast<const std::uint16_t*>(others);
+        for (std::size_t i = 0; i < values.size(); ++i)
+            values[i] = combine(values[i], std::bit_cast<float>(std::uint32_t{narrow[i]} << 16));
+    }
+}
+
+} // namespace
+
+VECTORISED void load(DType dtype, const std::byte* from, Floats values) {
+    merge(values, dtype, from, [](float, float other) { return other; });
+}
+
+VECTORISED void store(DType dtype, Floats values, std::byte* to) {
+    if (dtype == DType::f32) {
+        std::memcpy(to, values.data(), values.size_bytes());
+        return;
+    }
+    auto* narrow = reinterpret_cast<std::uint16_t*>(to);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const auto bits = std::bit_cast<std::uint32_t>(values[i]);
+        narrow[i] = std::isnan(values[i]) ? 0x7fc0U : (bits + 0x7fffU + (bits >> 16 & 1U)) >> 16;
+    }
+}
+
+VECTORISED void add(Floats values, DType dtype, const std::byte* terms) {
+    merge(values, dtype, terms, [](float value, float term) { return value + term; });
+}
+
+VECTORISED void multiply(Floats values, DType dtype, const std::byte* factors) {
+    merge(values, dtype, factors, [](float value, float factor) { return value * factor; });
+}
+
+VECTORISED void activate(Floats values, Activation activation) {
+    if (activation == Activation::gelu) {
+        for (float& value : values)
+            value = gelu(value);
+    } else if (activation != Activation::none) {
+        const float slope = activation == Activation::quick_gelu ? 1.702F : 1.0F;
+        for (float& value : values)
+            value = swish(value, slope);
+    }
+}
+
+VECTORISED void shift_and_scale(Floats values, float shift, float scale) {
+    for (float& value : values)
+        value = (value + shift) * scale;
+}
+
+VECTORISED void normalise(Floats values, const float* means, const float* scales, const float* biases) {
+    for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = (values[i] - means[i]) * scales[i] + biases[i];
+}
+
+VECTORISED float mean_of(Floats values) {
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t i = 0; i < values.size(); ++i)
+        sum += values[i];
+    return sum / static_cast<float>(values.size());
+}
+
+VECTORISED float variance_of(Floats values, float mean) {
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t i = 0; i < values.size(); ++i)
+        sum += (values[i] - mean) * (values[i] - mean);
+    return sum / static_cast<float>(values.size());
+}
+
+VECTORISED void add_moments(Floats values, double* sums, double* squares) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const double value = values[i];
+        sums[i] += value;
+        squares[i] += value * value;
+    }
+}
+
+VECTORISED float scale_and_find_peak(Floats values, float scale) {
+    float peak = -infinity;
+#pragma omp simd reduction(max : peak)
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const float value = values[i] * scale;
+        values[i] = value;
+        peak = value > peak ? value : peak;
+    }
+    return peak;
+}
+
+VECTORISED float exponentiate(Floats values, float peak) {
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = exponential(values[i] - peak);
+        sum += values[i];
+    }
+    return sum;
+}
+
+} // namespace tintype::cpu
