@@ -1,0 +1,127 @@
+#include "render/check/case.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+#include <random>
+
+namespace tintype::check {
+namespace {
+
+using Random = std::mt19937;
+
+/// Uniform, with a mean of 0 and a deviation of 1. The standard's distributions differ between libraries.
+double draw(Random& random) {
+    return (static_cast<double>(random()) * 0x1p-31 - 1) * std::numbers::sqrt3;
+}
+
+template <class Stored>
+void write_as(std::span<const float> values, std::byte* bytes) {
+    for (const float value : values) {
+        const auto stored = static_cast<Stored>(value);
+        std::memcpy(bytes, &stored, sizeof stored);
+        bytes += sizeof stored;
+    }
+}
+
+void write_nearest_bytes(DType dtype, std::span<const float> values, std::byte* bytes) {
+    std::array<float, 256> meanings{};
+    for (std::size_t code = 0; code < meanings.size(); ++code) {
+        const auto byte = static_cast<std::byte>(code);
+        decode(dtype, &byte, {&meanings.at(code), 1});
+    }
+    for (const float value : values) {
+        const auto nearest = std::ranges::min_element(meanings, {}, [&](float x) { return std::abs(x - value); });
+        *bytes++ = static_cast<std::byte>(nearest - meanings.begin());
+    }
+}
+
+/// Stores the values in any dtype, and changes them to what was stored.
+std::vector<std::byte> round_to(DType dtype, std::span<float> values) {
+    std::vector<std::byte> bytes(values.size() * size_of(dtype));
+    if (dtype == DType::f64)
+        write_as<double>(values, bytes.data());
+    else if (dtype == DType::i64)
+        write_as<std::int64_t>(values, bytes.data());
+    else if (size_of(dtype) == 1)
+        write_nearest_bytes(dtype, values, bytes.data());
+    else
+        encode(dtype, values, bytes.data());
+    decode(dtype, bytes.data(), values);
+    return bytes;
+}
+
+std::vector<float> draw_values(const Operand& operand, std::int64_t rows, std::int64_t cols, DType dtype,
+                               Random& random) {
+    std::vector<float> values;
+    values.reserve(rows * cols);
+    for (std::int64_t row = 0; row < rows; ++row) {
+        for (std::int64_t col = 0; col < cols; ++col) {
+            const double drift =
+                operand.uneven ? static_cast<double>(row) / static_cast<double>(rows) + std::sin(col / 7 + col % 3) / 2
+                               : 0;
+            values.push_back(static_cast<float>(operand.mean + operand.deviation * (draw(random) + drift)));
+        }
+    }
+    if (operand.flaw)
+        values[values.size() / 3] = static_cast<float>(*operand.flaw);
+    round_to(dtype, values);
+    return values;
+}
+
+Matrix draw_weight(const Operand& operand, DType dtype, Random& random, std::vector<FiledPart>& filed) {
+    const std::int64_t taps = operand.weight == WeightKind::filter ? 9 : 1;
+    const std::vector<Part> whole{{DType::f32, operand.rows, operand.cols}};
+    Matrix weight(operand.rows, operand.cols * taps);
+    std::int64_t first = 0;
+    for (const Part& part : operand.parts.empty() ? whole : operand.parts) {
+        const std::int64_t cols = part.cols * taps;
+        std::vector<float> values = draw_values(operand, part.rows, cols, dtype, random);
+        filed.push_back({{part.dtype, part.rows, cols, cols}, round_to(part.dtype, values)});
+        for (std::int64_t row = 0; row < part.rows; ++row)
+            std::copy_n(&values[row * cols], cols, &weight(first + row, 0));
+        first += part.rows;
+    }
+    return weight;
+}
+
+} // namespace
+
+std::string mention(bool condition, std::string_view text) {
+    return condition ? " " + std::string(text) : "";
+}
+
+std::string mention(Activation activation) {
+    constexpr std::array names{"", " silu", " gelu", " quick_gelu"};
+    return names.at(static_cast<std::size_t>(activation));
+}
+
+Problem::Problem(Case from, DType activations) : test(std::move(from)) {
+    std::seed_seq seed(test.name.begin(), test.name.end());
+    Random random(seed);
+    for (std::size_t i = 0; i < max_op_inputs; ++i) {
+        const Operand& operand = test.in.at(i);
+        if (operand.rows == 0)
+            continue;
+        if (operand.weight) {
+            in.at(i) = draw_weight(operand, activations, random, parts.at(i));
+            continue;
+        }
+        in.at(i) = Matrix(operand.rows, operand.cols);
+        if (operand.integers.empty())
+            std::ranges::copy(draw_values(operand, operand.rows, operand.cols, activations, random),
+                              in.at(i).values.begin());
+        else
+            std::ranges::copy(operand.integers, in.at(i).values.begin());
+    }
+    if (const auto* norm = std::get_if<GroupNorm>(&test.params)) {
+        Matrix& statistics = in[GroupNorm::statistics];
+        statistics = reference(GroupStatistics{norm->batch, norm->groups}, in, statistics.rows, statistics.cols);
+        for (double& value : statistics.values)
+            value = static_cast<float>(value);
+    }
+    expected = reference(test.params, in, test.rows, test.cols);
+}
+
+} // namespace tintype::check

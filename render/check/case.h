@@ -1,0 +1,66 @@
+#pragma once
+
+#include "backends/api/ops.h"
+#include "render/check/reference.h"
+
+#include <optional>
+#include <string>
+
+namespace tintype::check {
+
+/// One tensor of a file, of those that make up a weight. For a filter, cols does not count the taps.
+struct Part {
+    DType dtype;
+    std::int64_t rows, cols;
+};
+
+/// The shape of an input, and what fills it.
+struct Operand {
+    std::int64_t rows = 0; ///< 0: absent.
+    std::int64_t cols = 0;
+    double deviation = 1;
+    double mean = 0;
+    bool uneven = false;          ///< The mean drifts along rows and columns, so that no two groups are alike.
+    std::optional<double> flaw{}; ///< Replaces one value.
+    std::optional<WeightKind> weight{};
+    std::vector<Part> parts{};   ///< Of a weight. Without any, it comes whole and in f32.
+    std::vector<int> integers{}; ///< Makes it dense i32, with these values.
+};
+
+struct Case {
+    std::string name;
+    OpParams params;
+    std::int64_t rows, cols; ///< Of the output.
+    std::array<Operand, max_op_inputs> in;
+
+    // What the tolerance is derived from; see accuracy.h.
+    int roundings = 1;
+    std::int64_t terms = 1;
+    double condition = 1;
+};
+
+/// linear, conv2d and attention, and the weights of the first two.
+std::vector<Case> heavy_cases();
+std::vector<Case> light_cases();
+
+/// For names: the text if the condition holds, after a space.
+std::string mention(bool condition, std::string_view text);
+std::string mention(Activation activation);
+
+/// A part of a weight, as a file would hold it.
+struct FiledPart {
+    View view;
+    std::vector<std::byte> bytes;
+};
+
+/// A case with seeded numbers, all of which the tier's dtype holds exactly, and the right answer.
+struct Problem {
+    Problem(Case from, DType activations);
+
+    Case test;
+    Inputs in;
+    std::array<std::vector<FiledPart>, max_op_inputs> parts;
+    Matrix expected;
+};
+
+} // namespace tintype::check
