@@ -1,0 +1,39 @@
+#pragma once
+
+#include "backends/api/device.h"
+#include "render/graph/graph.h"
+
+namespace tintype {
+
+/// A dense tensor on a device that outlives plans: their input or output. Copies share the memory.
+///
+/// On the host, pictures and latents are planar as in torch: sample, channel, row, column, without padding.
+class Array {
+public:
+    Array(Device& device, const Shape& shape, DType dtype);
+    /// In the device's type for activations.
+    Array(Device& device, const Shape& shape) : Array(device, shape, device.tier().activations) {}
+
+    const Shape& shape() const { return shape_; }
+    DType dtype() const { return dtype_; }
+    Region region() const { return memory_.at(); }
+
+    void write(std::span<const float> values) const;
+    void write(std::span<const std::int32_t> indices) const;
+    std::vector<float> read() const;
+
+    /// Channels that the planes do not cover become zero.
+    void write_planes(std::span<const float> planes) const;
+    std::vector<float> read_planes(int channel_count) const;
+
+private:
+    std::size_t size() const { return static_cast<std::size_t>(shape_.rows() * shape_.channels); }
+    std::unique_ptr<std::byte[]> download() const;
+
+    Device* device_;
+    Shape shape_;
+    DType dtype_;
+    Memory memory_;
+};
+
+} // namespace tintype

@@ -1,0 +1,108 @@
+#include "render/plan/executable.h"
+
+#include <cstring>
+#include <format>
+
+namespace tintype {
+
+void check_stop(const std::stop_token& stop) {
+    if (stop.stop_requested())
+        throw Error(Error::Kind::cancelled, "Cancelled.");
+}
+
+Executable::Executable(Device& device, Plan plan, std::vector<ResidentWeight> weights, std::vector<Array> inputs)
+    : device_(&device), plan_(std::move(plan)), weights_(std::move(weights)), inputs_(std::move(inputs)) {
+    for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
+        const auto& [shape, dtype] = plan_.inputs[i];
+        const Array& given = input(i);
+        if (given.dtype() != dtype || given.shape().rows() != shape.rows() || given.shape().channels != shape.channels)
+            throw failure(std::format("Input {} is {}, not {}.", i, to_string(given.shape()), to_string(shape)));
+    }
+    for (const Plan::Port& port : plan_.outputs)
+        outputs_.emplace_back(device, port.shape, port.dtype);
+    for (const std::uint64_t bytes : plan_.arena.block_bytes)
+        arena_.push_back(device.allocate(bytes));
+    while (plan_.slot_bytes > 0 && slots_.size() < 2)
+        slots_.push_back({device.allocate(plan_.slot_bytes, MemoryKind::pinned), device.allocate(plan_.slot_bytes),
+                          device.create_event(), device.create_event()});
+
+    std::size_t slot = 0;
+    for (const Plan::Segment& segment : plan_.segments) {
+        std::vector<Op> ops;
+        for (const Plan::Step& step : segment.steps) {
+            Op& op = ops.emplace_back(Op{step.params, bind(step.out, slot), {}, bind(step.scratch, slot)});
+            for (std::size_t i = 0; i < max_op_inputs; ++i)
+                op.in[i] = bind(step.in[i], slot);
+        }
+        Program program = device.compile(ops);
+        segments_.push_back({std::move(ops), std::move(program), slot});
+        if (!segment.transfers.empty())
+            slot = 1 - slot;
+    }
+}
+
+View Executable::bind(const Plan::Operand& operand, std::size_t slot) const {
+    using Space = Plan::Operand::Space;
+    const std::size_t index = operand.index;
+    Region base;
+    switch (operand.space) {
+    case Space::none:
+        break;
+    case Space::arena:
+        base = arena_[plan_.arena.positions[index].block].at(plan_.arena.positions[index].offset);
+        break;
+    case Space::input:
+        base = inputs_[index].region();
+        break;
+    case Space::output:
+        base = outputs_[index].region();
+        break;
+    case Space::weight:
+        base = weights_.at(index).memory.at(weights_[index].offset);
+        break;
+    case Space::slot:
+        base = slots_[slot].memory.at();
+        break;
+    }
+    View view = operand.view;
+    view.buffer = base.buffer;
+    view.offset += base.offset;
+    return view;
+}
+
+// The host runs ahead of the device, so this copy overlaps with the segment before.
+void Executable::fill(const Slot& slot, std::span<const Plan::Transfer> transfers) {
+    device_->wait(slot.filled); // The last copy has left the pinned memory.
+    for (const auto& [part, offset] : transfers)
+        std::memcpy(&slot.pinned.host[offset], part.bytes.data(), part.bytes.size());
+    device_->wait(Queue::transfer, slot.consumed);
+    device_->copy(Queue::transfer, slot.memory.at(), slot.pinned.at(),
+                  transfers.back().offset + transfers.back().part.bytes.size());
+    device_->record(Queue::transfer, slot.filled);
+    device_->wait(Queue::compute, slot.filled);
+}
+
+void Executable::run(const std::stop_token& stop) {
+    for (std::size_t i = 0; i < segments_.size(); ++i) {
+        check_stop(stop);
+        const std::vector<Plan::Transfer>& transfers = plan_.segments[i].transfers;
+        const Recorded& segment = segments_[i];
+        if (!transfers.empty())
+            fill(slots_[segment.slot], transfers);
+        device_->run(segment.program);
+        if (!transfers.empty())
+            device_->record(Queue::compute, slots_[segment.slot].consumed);
+        for (const auto& [part, offset] : transfers)
+            if (part.file != nullptr && !plan_.replayed)
+                part.file->release(part.bytes);
+    }
+}
+
+std::vector<Op> Executable::ops() const {
+    std::vector<Op> all;
+    for (const Recorded& segment : segments_)
+        all.insert(all.end(), segment.ops.begin(), segment.ops.end());
+    return all;
+}
+
+} // namespace tintype

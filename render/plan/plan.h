@@ -1,0 +1,66 @@
+#pragma once
+
+#include "backends/api/device.h"
+#include "render/graph/graph.h"
+#include "render/plan/arena.h"
+
+#include <set>
+
+namespace tintype {
+
+/// A graph with its fusions applied, its kernels chosen and its memory laid out, but nothing allocated.
+///
+/// It runs as a list of segments, each one program. A weight is either resident, or streamed: then its bytes arrive
+/// in one of two slots while the segment before runs, and it is prepared into the arena just before it is used.
+struct Plan {
+    /// A view, and what its offset counts from.
+    struct Operand {
+        enum class Space : std::uint8_t { none, arena, input, output, weight, slot };
+        Space space = Space::none;
+        std::size_t index = 0; ///< Of the arena position, input, output or weight.
+        View view;
+    };
+
+    struct Step {
+        OpParams params;
+        Operand out;
+        std::array<Operand, max_op_inputs> in;
+        Operand scratch;
+    };
+
+    struct Transfer {
+        Weight::Part part;
+        std::uint64_t offset; ///< In the slot.
+    };
+
+    struct Segment {
+        std::vector<Transfer> transfers;
+        std::vector<Step> steps;
+    };
+
+    struct Port {
+        Shape shape;
+        DType dtype;
+    };
+
+    std::vector<Segment> segments;
+    ArenaLayout arena;
+    std::uint64_t slot_bytes = 0;
+    std::vector<WeightPtr> weights; ///< The resident ones.
+    std::vector<Port> inputs;
+    std::vector<Port> outputs;
+    double flops = 0;
+    bool replayed = true; ///< If not, each part of a file is let go once it has been copied.
+
+    /// What running it allocates on the device: arena, slots and outputs.
+    std::uint64_t working_bytes() const;
+};
+
+using WeightSet = std::set<const Weight*>;
+
+Plan make_plan(const Graph& graph, Device& device, const WeightSet& streamed = {});
+
+/// The plan that makes weights resident: it streams each once, and prepares it into its final place.
+Plan make_upload_plan(std::span<const WeightPtr> weights, Device& device);
+
+} // namespace tintype
