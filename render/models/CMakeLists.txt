@@ -1,0 +1,6 @@
+add_library(tintype_models STATIC
+    model.cpp
+    clip/text_encoder.cpp
+    sd/stable_diffusion.cpp sd/transformer.cpp sd/unet.cpp sd/unet_config.cpp sd/unet_runner.cpp
+    vae/decoder.cpp vae/decoder_runner.cpp)
+target_link_libraries(tintype_models PUBLIC tintype_nn tintype_plan tintype_sampling tintype_settings tintype_text)

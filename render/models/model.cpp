@@ -1,0 +1,36 @@
+#include "render/models/model.h"
+
+#include "render/models/sd/stable_diffusion.h"
+#include "render/weights/model_info.h"
+
+#include <format>
+
+namespace tintype {
+namespace {
+
+struct Family {
+    std::string_view name;
+    std::unique_ptr<Model> (*open)(const Checkpoint&);
+};
+
+template <class T>
+std::unique_ptr<Model> open_as(const Checkpoint& checkpoint) {
+    return std::make_unique<T>(checkpoint);
+}
+
+constexpr std::array families{
+    Family{"sd1", open_as<sd::StableDiffusion>},
+};
+
+} // namespace
+
+std::unique_ptr<Model> open_model(const std::filesystem::path& path) {
+    const ModelInfo info = describe_model(path);
+    require_drawable(info);
+    const auto* family = std::ranges::find(families, info.family, &Family::name);
+    if (family == families.end())
+        throw failure(std::format("No network is registered for the {} family.", info.family));
+    return family->open(open_checkpoint(path));
+}
+
+} // namespace tintype

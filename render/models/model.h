@@ -1,0 +1,38 @@
+#pragma once
+
+#include "render/models/vae/decoder.h"
+#include "render/pipeline/settings.h"
+#include "render/plan/residency.h"
+#include "render/sampling/noise_levels.h"
+#include "render/sampling/sampler.h"
+
+namespace tintype {
+
+/// A model that has read a prompt and its negative. It serves any seed, size and schedule, and must not outlive its
+/// model or its device.
+class Prompted {
+public:
+    virtual ~Prompted() = default;
+
+    /// The guided denoiser for the settings' size, which may be asked for the given sigmas and no others.
+    virtual Denoise denoiser(Residency& residency, const Settings& settings, std::span<const double> sigmas,
+                             const std::stop_token& stop) const = 0;
+};
+
+/// What the pipeline needs of a model family. A model holds no device memory.
+class Model {
+public:
+    virtual ~Model() = default;
+
+    virtual const NoiseLevels& noise_levels() const = 0;
+    virtual const vae::Decoder& decoder() const = 0;
+
+    /// Reads the settings' prompt and clip skip, and if they are guided, the negative.
+    virtual std::unique_ptr<Prompted> prompt(Residency& residency, const Settings& settings,
+                                             const std::stop_token& stop) const = 0;
+};
+
+/// Maps a model and checks every tensor's shape. Throws bad_input if Tintype cannot draw with it.
+std::unique_ptr<Model> open_model(const std::filesystem::path& path);
+
+} // namespace tintype

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "render/models/sd/unet_config.h"
+#include "render/nn/layers.h"
+
+namespace tintype::sd {
+
+/// The prompt as cross-attention sees it.
+struct PromptKeys {
+    Tensor projected; ///< [batch, 1, tokens, every block's keys and values]
+    Tensor lengths;   ///< [batch]: how many of those tokens count.
+};
+
+/// Attention among a picture's pixels, and from them to the prompt.
+class SpatialTransformer {
+public:
+    /// Adds its blocks' key and value layers to `prompt_projections`.
+    SpatialTransformer(const nn::Parameters& parameters, const UNetConfig& config, const UNetConfig::Level& level,
+                       nn::Projections& prompt_projections);
+
+    Tensor operator()(Tensor x, const PromptKeys& prompt) const;
+
+private:
+    struct Block {
+        Block(const nn::Parameters& parameters, int channels, int context_width, nn::Projections& prompt_projections);
+        Tensor operator()(Tensor x, int head_count, const PromptKeys& prompt) const;
+
+        nn::LayerNorm norm1, norm2, norm3;
+        nn::Linear self_qkv, self_out;
+        nn::Linear cross_q, cross_out;
+        nn::Projections::Columns cross_kv;
+        nn::Linear expand, contract;
+    };
+
+    int heads_;
+    nn::GroupNorm norm_;
+    nn::Linear in_;
+    std::vector<Block> blocks_;
+    nn::Linear out_;
+};
+
+} // namespace tintype::sd

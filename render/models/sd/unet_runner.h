@@ -1,0 +1,39 @@
+#pragma once
+
+#include "render/models/sd/unet.h"
+#include "render/plan/residency.h"
+
+namespace tintype::sd {
+
+/// A batch of prompts on a device, as the UNet's cross-attention reads them.
+struct ProjectedPrompts {
+    /// text: the text encoder's output, equally many rows for each prompt, of which `token_counts` count.
+    ProjectedPrompts(Residency& residency, const UNet& unet, const Array& text,
+                     std::span<const std::int32_t> token_counts, const std::stop_token& stop = {});
+
+    int batch() const { return lengths.shape().batch; }
+
+    Array keys;
+    Array lengths;
+};
+
+/// The UNet on a device, ready for one batch of prompts, one size of latent and one list of timesteps.
+class UNetRunner {
+public:
+    UNetRunner(Residency& residency, const UNet& unet, const ProjectedPrompts& prompts, int height, int width,
+               std::span<const double> timesteps, const std::stop_token& stop = {});
+
+    /// From the planes of one latent for each prompt, to those of the network's output.
+    std::vector<float> operator()(std::span<const float> latents, std::size_t timestep_index,
+                                  const std::stop_token& stop = {});
+
+    const Executable& executable() const { return executable_; }
+
+private:
+    int channels_;
+    Array latents_;
+    Array time_rows_;
+    Executable executable_;
+};
+
+} // namespace tintype::sd

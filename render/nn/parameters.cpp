@@ -1,0 +1,28 @@
+#include "render/nn/parameters.h"
+
+#include "render/graph/graph.h"
+
+namespace tintype::nn {
+
+Parameters Parameters::operator/(std::string_view name) const {
+    Parameters child = *this;
+    child.path_.append(path_.empty() ? "" : ".").append(name);
+    return child;
+}
+
+Parameters Parameters::operator/(std::size_t index) const {
+    return *this / std::to_string(index);
+}
+
+WeightPtr Parameters::weight(std::initializer_list<Parameters> modules, std::string_view name, WeightKind kind,
+                             int rows, int cols) {
+    const int taps = kind == WeightKind::filter ? 9 : 1;
+    const int stacked_rows = rows * static_cast<int>(modules.size());
+    Weight weight{kind, kind == WeightKind::table ? stacked_rows : padded_channels(stacked_rows),
+                  kind == WeightKind::vector ? 1 : padded_channels(cols)};
+    for (const Parameters& module : modules)
+        weight.parts.push_back(module.source_->part((module / name).path_, rows, std::int64_t{cols} * taps));
+    return std::make_shared<const Weight>(std::move(weight));
+}
+
+} // namespace tintype::nn

@@ -1,0 +1,104 @@
+#include "render/nn/stored_source.h"
+
+#include "backends/platform/error.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <format>
+
+namespace tintype::nn {
+namespace {
+
+/// Above any network's width or vocabulary, and low enough for products of two to be safe.
+constexpr std::int64_t max_dimension = 1 << 20;
+
+} // namespace
+
+void StoredSource::damaged(std::string_view what) const {
+    throw bad_input(std::format("In {}, {}.", title_, what), "The model is incomplete or damaged: download it again.");
+}
+
+void StoredSource::unsupported(std::string_view what) const {
+    throw bad_input(std::format("Tintype cannot run {}: {}.", title_, what), "Choose a Stable Diffusion 1.x model.");
+}
+
+const StoredTensor& StoredSource::tensor(const std::string& name) const {
+    const auto found = component_.tensors.find(name);
+    if (found == component_.tensors.end())
+        damaged(std::format("the tensor {} is missing", name));
+    return found->second;
+}
+
+Weight::Part StoredSource::part(const std::string& name, std::int64_t rows, std::int64_t cols) {
+    const StoredTensor& stored = tensor(name);
+    if (!stored.dtype)
+        unsupported(std::format("{} is stored as {}", name, stored.dtype_name));
+    const auto size = static_cast<std::int64_t>(stored.bytes.size() / size_of(*stored.dtype));
+    if (stored.shape.empty() || stored.shape.front() != rows || size != rows * cols)
+        damaged(std::format("{} has the shape {} where {} by {} values belong", name,
+                            nlohmann::json(stored.shape).dump(), rows, cols));
+    used_.insert(name);
+    return {*stored.dtype, rows, cols, stored.bytes, stored.file, stored.file.get()};
+}
+
+bool StoredSource::has_module(std::string_view path) const {
+    const std::string prefix = std::format("{}.", path);
+    const auto next = component_.tensors.lower_bound(prefix);
+    return next != component_.tensors.end() && next->first.starts_with(prefix);
+}
+
+std::size_t StoredSource::count_modules(std::string_view path) const {
+    std::size_t modules = 0;
+    while (has_module(std::format("{}.{}", path, modules)))
+        ++modules;
+    return modules;
+}
+
+int StoredSource::dimension(const std::string& name, std::size_t axis) const {
+    const std::vector<std::int64_t>& shape = tensor(name).shape;
+    if (axis >= shape.size() || shape[axis] < 1 || shape[axis] > max_dimension)
+        damaged(std::format("{} has the shape {}", name, nlohmann::json(shape).dump()));
+    return static_cast<int>(shape[axis]);
+}
+
+double StoredSource::number(std::string_view key, double fallback, std::size_t index) const {
+    nlohmann::json value = component_.config->value(key, nlohmann::json());
+    if (value.is_null())
+        return fallback;
+    if (value.is_array() && index < value.size())
+        value = nlohmann::json(value[index]);
+    if (!value.is_number() || value.get<double>() <= 0)
+        damaged(std::format("the config's {} is no positive number", key));
+    return value;
+}
+
+int StoredSource::count(std::string_view key, int fallback, std::size_t index) const {
+    const double value = number(key, fallback, index);
+    if (value > max_dimension || value != std::floor(value))
+        damaged(std::format("the config's {} is {}", key, value));
+    return static_cast<int>(value);
+}
+
+std::string StoredSource::text(std::string_view key, std::string_view fallback) const {
+    const nlohmann::json value = component_.config->value(key, nlohmann::json(fallback));
+    if (!value.is_string())
+        damaged(std::format("the config's {} is no text", key));
+    return value;
+}
+
+void StoredSource::require_config(std::string_view expected) const {
+    const nlohmann::json wanted = nlohmann::json::parse(expected);
+    for (const auto& [key, value] : wanted.items())
+        if (const nlohmann::json found = component_.config->value(key, value); found != value)
+            unsupported(std::format("its config sets {} to {}", key, found.dump()));
+}
+
+void StoredSource::require_all_used() const {
+    for (const auto& [name, stored] : component_.tensors)
+        if (!used_.contains(name))
+            unsupported(std::format("it has {} tensors of an unknown purpose, such as {}",
+                                    component_.tensors.size() - used_.size(), name));
+}
+
+} // namespace tintype::nn

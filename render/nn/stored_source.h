@@ -1,0 +1,44 @@
+#pragma once
+
+#include "render/nn/parameters.h"
+#include "render/weights/checkpoint.h"
+
+#include <set>
+
+namespace tintype::nn {
+
+/// One network of a checkpoint: its tensors, and what they and its config say about its architecture.
+/// Every complaint is bad_input, and names the model and the network.
+class StoredSource final : public Source {
+public:
+    /// `title` is as in "the UNet of model.safetensors".
+    StoredSource(const Component& component, std::string title) : component_(component), title_(std::move(title)) {}
+
+    Weight::Part part(const std::string& name, std::int64_t rows, std::int64_t cols) override;
+
+    bool has_module(std::string_view path) const;
+    /// How many of path.0, path.1 and so on there are.
+    std::size_t count_modules(std::string_view path) const;
+    int dimension(const std::string& name, std::size_t axis) const;
+
+    /// From the config, or the fallback where it is absent or null. A list gives its entry at `index`.
+    double number(std::string_view key, double fallback, std::size_t index = 0) const;
+    int count(std::string_view key, int fallback, std::size_t index = 0) const;
+    std::string text(std::string_view key, std::string_view fallback) const;
+
+    /// Refuses a config that departs from any of these, given as a JSON object.
+    void require_config(std::string_view expected) const;
+    /// Refuses tensors that no part() asked for: the network would silently compute something else without them.
+    void require_all_used() const;
+    [[noreturn]] void unsupported(std::string_view what) const;
+
+private:
+    const StoredTensor& tensor(const std::string& name) const;
+    [[noreturn]] void damaged(std::string_view what) const;
+
+    const Component& component_;
+    std::string title_;
+    std::set<std::string> used_;
+};
+
+} // namespace tintype::nn
