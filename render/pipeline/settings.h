@@ -29,11 +29,14 @@ struct Settings {
     int height = 512;
     int clip_skip = 1; ///< The text encoder's layer to read, counted from its end.
 
+    bool guided() const { return cfg != 1; }
     bool operator==(const Settings&) const = default;
 };
 
 /// Throws bad_input, naming the value and what would do, unless the engine can draw with these.
 void validate(const Settings& settings);
+
+enum class Phase : std::uint8_t { loading, encoding, sampling, decoding };
 
 /// 8-bit RGB, row by row, without padding.
 struct Pixels {

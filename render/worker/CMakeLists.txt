@@ -1,0 +1,10 @@
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(tintype_messages STATIC messages.cpp)
+target_link_libraries(tintype_messages PUBLIC tintype_platform PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(tintype-worker commands.cpp devices.cpp main.cpp network.cpp server.cpp session.cpp)
+target_link_libraries(tintype-worker PRIVATE
+    tintype_check tintype_messages tintype_pipeline CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+add_dependencies(tintype-worker tintype_backends)

@@ -47,7 +47,7 @@ struct Bench {
 using Request = std::variant<Generate, Cancel, ListDevices, Bench>;
 
 struct Progress {
-    enum class Stage : std::uint8_t { loading, encoding, sampling, decoding };
+    using Stage = Phase;
     Stage stage = Stage::loading;
     int step = 0; ///< Steps done.
     int steps = 0;

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "render/models/model.h"
+#include "render/pipeline/preview.h"
+
+#include <functional>
+
+namespace tintype {
+
+/// Makes pictures on one device. The last model, its weights and its encoded prompt are kept for the next picture.
+class Pipeline {
+public:
+    struct Observer {
+        /// At the start of each phase, and after each step.
+        std::function<void(Phase phase, int steps_done)> progress;
+        /// Optional; without it no time is spent on previews.
+        std::function<void(Pixels)> preview;
+    };
+
+    explicit Pipeline(Device& device, const MemoryPolicy& policy = {}) : residency_(device, policy) {}
+
+    Pixels draw(const Settings& settings, const Observer& observer, const std::stop_token& stop = {});
+
+private:
+    using Preview = std::function<Pixels(std::span<const float> latent)>;
+
+    struct Loaded {
+        std::filesystem::path path;
+        std::filesystem::file_time_type modified;
+        std::unique_ptr<Model> model;
+        std::optional<LatentColours> colours;
+        Settings prompted_with;
+        std::unique_ptr<Prompted> prompted;
+    };
+
+    void load(const std::filesystem::path& path);
+    void encode(const Settings& settings, const std::stop_token& stop);
+    Preview previewer(const Graph& decoder_graph, int height, int width, const std::stop_token& stop);
+    std::vector<float> sample(const Settings& settings, std::size_t size, const Preview& preview,
+                              const Observer& observer, const std::stop_token& stop);
+
+    Residency residency_;
+    std::unique_ptr<Loaded> loaded_;
+};
+
+} // namespace tintype

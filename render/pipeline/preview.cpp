@@ -1,0 +1,57 @@
+#include "render/pipeline/preview.h"
+
+#include "render/pipeline/pixels.h"
+
+#include <bit>
+
+namespace tintype {
+namespace {
+
+// The probe is a grid of flat patches. In each, every latent channel is +1 or -1, by a Walsh function of the patch's
+// number. These are orthogonal, so the least-squares map is a mean of signed colours.
+constexpr std::size_t grid = 4;
+constexpr std::size_t patch_side = 3;
+constexpr std::size_t side = grid * patch_side;
+
+float sign_in(std::size_t patch, std::size_t channel) {
+    return std::popcount(patch & (channel + 1)) % 2 == 0 ? 1.0F : -1.0F;
+}
+
+} // namespace
+
+LatentColours::LatentColours(Residency& residency, const vae::Decoder& decoder, const std::stop_token& stop)
+    : slopes_(static_cast<std::size_t>(decoder.config().latent_channels)) {
+    std::vector<float> probe;
+    for (std::size_t channel = 0; channel < slopes_.size(); ++channel)
+        for (std::size_t i = 0; i < side * side; ++i)
+            probe.push_back(sign_in(i / side / patch_side * grid + i % side / patch_side, channel));
+    const std::vector<float> planes = vae::DecoderRunner(residency, decoder, side, side, stop)(probe, stop);
+
+    const auto factor = static_cast<std::size_t>(decoder.config().pixels_per_latent());
+    const std::size_t pixels = side * factor;
+    const auto samples = static_cast<float>(pixels * pixels);
+    for (std::size_t i = 0; i < planes.size(); ++i) {
+        const std::size_t colour = i / (pixels * pixels);
+        const std::size_t patch =
+            i / pixels % pixels / (patch_side * factor) * grid + i % pixels / (patch_side * factor);
+        offset_[colour] += planes[i] / samples;
+        for (std::size_t channel = 0; channel < slopes_.size(); ++channel)
+            slopes_[channel][colour] += sign_in(patch, channel) * planes[i] / samples;
+    }
+}
+
+Pixels LatentColours::operator()(std::span<const float> latent, int height, int width) const {
+    const std::size_t count = latent.size() / slopes_.size();
+    std::vector<float> planes;
+    for (std::size_t colour = 0; colour < offset_.size(); ++colour) {
+        for (std::size_t i = 0; i < count; ++i) {
+            float value = offset_[colour];
+            for (std::size_t channel = 0; channel < slopes_.size(); ++channel)
+                value += slopes_[channel][colour] * latent[channel * count + i];
+            planes.push_back(value);
+        }
+    }
+    return to_pixels(planes, width, height);
+}
+
+} // namespace tintype

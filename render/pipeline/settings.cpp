@@ -1,0 +1,48 @@
+#include "render/pipeline/settings.h"
+
+#include "backends/platform/error.h"
+#include "render/sampling/sampler.h"
+#include "render/sampling/schedule.h"
+
+#include <format>
+
+namespace tintype {
+namespace {
+
+template <class Number>
+void require_range(std::string_view what, Number value, Number least, Number most) {
+    const bool in_range = value >= least && value <= most; // False for a NaN.
+    if (!in_range)
+        throw bad_input(std::format("{} cannot be {}.", what, value), std::format("Use {} to {}.", least, most));
+}
+
+void require_side(std::string_view what, int side) {
+    constexpr int multiple = Settings::size_multiple;
+    require_range(what, side, Settings::min_side, Settings::max_side);
+    if (const int below = side / multiple * multiple; below != side)
+        throw bad_input(std::format("{} is {}, which is not a multiple of {}.", what, side, multiple),
+                        std::format("Use {} or {}.", below, below + multiple));
+}
+
+void require_length(std::string_view what, const std::string& text) {
+    if (text.size() > Settings::max_prompt_bytes)
+        throw bad_input(std::format("{} is too long: {} bytes, and the limit is {}.", what, text.size(),
+                                    Settings::max_prompt_bytes),
+                        "Shorten it to a description of the picture.");
+}
+
+} // namespace
+
+void validate(const Settings& settings) {
+    require_length("The prompt", settings.prompt);
+    require_length("The negative prompt", settings.negative);
+    require_range("The number of steps", settings.steps, 1, Settings::max_steps);
+    require_range("Guidance (cfg)", settings.cfg, 0.0, Settings::max_cfg);
+    require_range("Clip skip", settings.clip_skip, 1, Settings::max_clip_skip);
+    require_side("The width", settings.width);
+    require_side("The height", settings.height);
+    find_sampler(settings.sampler);
+    find_schedule(settings.schedule);
+}
+
+} // namespace tintype

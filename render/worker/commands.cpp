@@ -1,0 +1,93 @@
+#include "render/worker/commands.h"
+
+#include "backends/platform/utf8_path.h"
+#include "render/check/op_table.h"
+#include "render/pipeline/bench.h"
+#include "render/pipeline/pipeline.h"
+#include "render/worker/devices.h"
+
+#include <nlohmann/json.hpp>
+
+#include <chrono>
+#include <format>
+#include <fstream>
+#include <iostream>
+
+namespace tintype::worker {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void print_result(const Device& device, Json fields) {
+    fields.update({{"backend", device.backend().name()},
+                   {"device", device.info().name.view()},
+                   {"tier", device.tier().name.view()},
+                   {"peak_bytes", device.peak_bytes()}});
+    std::cout << fields << '\n';
+}
+
+} // namespace
+
+void write_file(const std::filesystem::path& path, std::span<const std::byte> bytes) {
+    std::ofstream file(path, std::ios::binary);
+    file.write(reinterpret_cast<const char*>(bytes.data()), static_cast<std::streamsize>(bytes.size()));
+    if (!file.flush())
+        throw failure(std::format("Cannot write {}: {}.", to_utf8(path), std::generic_category().message(errno)));
+}
+
+void print_devices(const Options& options) {
+    const message::Devices list = list_devices(options.choice);
+    Json devices = Json::array();
+    for (const message::DeviceEntry& d : list.devices)
+        devices.push_back({{"id", d.id},
+                           {"backend", d.backend},
+                           {"name", d.name},
+                           {"kind", d.kind},
+                           {"usable", d.usable},
+                           {"reason", d.reason}});
+    std::cout << Json{{"chosen", list.chosen}, {"devices", devices}} << '\n';
+}
+
+void run_op_table(const Options& options) {
+    const DeviceInfo info = open_device(options.choice, options.tier)->info();
+    std::size_t failures = 0;
+    for (const Tier& tier : std::span(info.tiers).first(info.tier_count)) {
+        if (!options.tier.empty() && tier.name.view() != options.tier)
+            continue;
+        const std::vector<OpResult> results = check_ops(*open_device(options.choice, tier.name.view()), options.name);
+        if (results.empty())
+            throw bad_input(std::format("No case's name contains \"{}\".", options.name));
+        const auto passed = static_cast<std::size_t>(std::ranges::count_if(results, &OpResult::passed));
+        for (const OpResult& result : results)
+            if (!result.passed())
+                std::cout << std::format("FAILED {}: error {:.3g} of {:.3g} {}\n", result.name, result.error,
+                                         result.tolerance, result.fault);
+        std::cout << std::format("{}, {}: {} of {} cases pass\n", info.name.view(), tier.name.view(), passed,
+                                 results.size());
+        failures += results.size() - passed;
+    }
+    if (failures > 0)
+        throw failure(std::format("{} cases failed.", failures));
+}
+
+void run_bench(const Options& options) {
+    const std::unique_ptr<Device> device = open_device(options.choice, options.tier);
+    Residency residency(*device, {options.choice.memory_limit, options.stream});
+    const BenchResult result = bench(options.name, residency, options.profile);
+    for (const BenchResult::Line& line : result.profile)
+        std::cout << std::format("{:10.3f} ms {:4} x {:9.1f} us {:8.3f} TFLOP/s  {}\n", line.milliseconds, line.count,
+                                 1e3 * line.milliseconds / line.count, line.flops / line.milliseconds / 1e9, line.op);
+    print_result(*device, {{"case", options.name}, {"ms", result.milliseconds}, {"tflop", result.flops / 1e12}});
+}
+
+void draw_picture(const Options& options) {
+    const auto start = std::chrono::steady_clock::now();
+    const std::unique_ptr<Device> device = open_device(options.choice, options.tier);
+    const Pixels pixels =
+        Pipeline(*device, {options.choice.memory_limit, options.stream}).draw(options.settings, {[](Phase, int) {}});
+    write_file(options.output, std::as_bytes(std::span(pixels.rgb)));
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    print_result(*device, {{"width", pixels.width}, {"height", pixels.height}, {"seconds", elapsed.count()}});
+}
+
+} // namespace tintype::worker
