@@ -1,0 +1,246 @@
+#include "render/check/trial.h"
+
+#include <QTest>
+
+#include <format>
+#include <functional>
+
+using namespace tintype;
+
+namespace {
+
+/// Changes an op, or adds others after it, as a faulty backend might.
+using Sabotage = std::function<void(std::vector<Op>& program, const std::function<View(float)>& constant)>;
+
+/// One row for every tier of every device, and for a backend that has none, a row that says why.
+void add_tiers() {
+    QTest::addColumn<QString>("backend");
+    QTest::addColumn<std::size_t>("index");
+    QTest::addColumn<std::size_t>("tier");
+    QTest::addColumn<QString>("absent");
+    for (const char* name : {"cpu", "cuda"}) {
+        std::vector<DeviceInfo> devices;
+        QString absent = "No device was found.";
+        try {
+            devices = Backend(name).devices();
+        } catch (const Error& error) {
+            QVERIFY2(std::string_view(name) != "cpu", error.what());
+            absent = error.what();
+        }
+        if (devices.empty())
+            QTest::newRow(name) << name << std::size_t{0} << std::size_t{0} << absent;
+        for (std::size_t index = 0; index < devices.size(); ++index) {
+            const DeviceInfo& info = devices[index];
+            if (info.tier_count == 0)
+                QTest::addRow("%s %zu", name, index)
+                    << name << index << std::size_t{0} << QString::fromUtf8(info.reason.view());
+            for (std::size_t tier = 0; tier < info.tier_count; ++tier)
+                QTest::newRow(std::format("{} {} {}", name, index, info.tiers.at(tier).name.view()).c_str())
+                    << name << index << tier << QString();
+        }
+    }
+}
+
+#define OPEN_DEVICE(device)                                                                                            \
+    QFETCH(QString, backend);                                                                                          \
+    QFETCH(std::size_t, index);                                                                                        \
+    QFETCH(std::size_t, tier);                                                                                         \
+    QFETCH(QString, absent);                                                                                           \
+    if (!absent.isEmpty())                                                                                             \
+        QSKIP(qPrintable(absent));                                                                                     \
+    Device device(Backend(backend.toStdString()), index, tier)
+
+std::vector<std::byte> counting_bytes(std::size_t count) {
+    std::vector<std::byte> bytes(count);
+    for (std::size_t i = 0; i < count; ++i)
+        bytes[i] = static_cast<std::byte>(i % 251);
+    return bytes;
+}
+
+View window(View view, std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) {
+    view.offset += (row * view.stride + col) * size_of(view.dtype);
+    view.rows = rows;
+    view.cols = cols;
+    return view;
+}
+
+Op copy_over(const View& target, const View& source) {
+    return {Copy{}, target, {window(source, 0, 0, target.rows, target.cols)}};
+}
+
+Op scale(const View& target, const View& factor) {
+    return {Elementwise{Elementwise::Combine::multiply}, target, {target, window(factor, 0, 0, 1, target.cols)}};
+}
+
+} // namespace
+
+class BackendsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void passesTheOpTable_data() { add_tiers(); }
+    void passesTheOpTable() {
+        OPEN_DEVICE(device);
+        const std::vector<OpResult> results = check_ops(device);
+        QCOMPARE(results.size(), check::light_cases().size() + check::heavy_cases().size());
+        std::string failures;
+        for (const OpResult& result : results)
+            if (!result.passed())
+                failures += std::format("\n{}: {:.2e} of {:.2e}; {}", result.name, result.error, result.tolerance,
+                                        result.fault);
+        QVERIFY2(failures.empty(), failures.c_str());
+        QCOMPARE(device.allocated_bytes(), 0U);
+    }
+
+    void filtersCasesByName() {
+        Device device(Backend("cpu"), 0);
+        const std::vector<OpResult> results = check_ops(device, "copy 77x");
+        QCOMPARE(results.size(), 1U);
+        QCOMPARE(results[0].name, "copy 77x72");
+        QVERIFY(check_ops(device, "no such case").empty());
+    }
+
+    void tableCatchesFaults_data() {
+        QTest::addColumn<Sabotage>("sabotage");
+        QTest::addColumn<QString>("verdict");
+        const auto row = [](const char* name, const char* verdict, const Sabotage& sabotage) {
+            QTest::newRow(name) << sabotage << verdict;
+        };
+        row("nothing", "passed", [](auto& ops, auto& constant) { ops.push_back(scale(ops[0].out, constant(1))); });
+        row("two per cent", "inexact",
+            [](auto& ops, auto& constant) { ops.push_back(scale(ops[0].out, constant(1.02F))); });
+        row("a few elements", "row 100, column",
+            [](auto& ops, auto& constant) { ops.push_back(scale(window(ops[0].out, 100, 64, 1, 8), constant(1.5F))); });
+        row("a row left out", "row 129, column 0 is", [](auto& ops, auto&) { --ops[0].out.rows; });
+        row("a read between rows", "nan instead of",
+            [](auto& ops, auto&) { ops[0].in[Linear::x] = window(ops[0].in[Linear::x], 0, 8, 130, 328); });
+        row("a write before", "before the output",
+            [](auto& ops, auto& constant) { ops.push_back(copy_over(window(ops[0].out, 0, -8, 1, 8), constant(0))); });
+        row("a write after", "after the output",
+            [](auto& ops, auto& constant) { ops.push_back(copy_over(window(ops[0].out, 130, 0, 1, 8), constant(0))); });
+        row("a write between rows", "between the rows of the output",
+            [](auto& ops, auto& constant) { ops.push_back(copy_over(window(ops[0].out, 5, 320, 1, 8), constant(0))); });
+        row("a write before the scratch", "before the scratch", [](auto& ops, auto& constant) {
+            View scratch = ops[0].scratch;
+            scratch.dtype = ops[0].out.dtype;
+            ops.push_back(copy_over(window(scratch, 0, -8, 1, 8), constant(0)));
+        });
+        row("state kept between runs", "second run", [](auto& ops, auto& constant) {
+            ops.push_back(scale(window(ops[0].in[Linear::x], 0, 0, 1, 8), constant(2)));
+        });
+    }
+
+    void tableCatchesFaults() {
+        QFETCH(Sabotage, sabotage);
+        QFETCH(QString, verdict);
+        Device device(Backend("cpu"), 0);
+        const DType dtype = device.tier().activations;
+        const std::vector<check::Case> cases = check::heavy_cases();
+        const auto found = std::ranges::find(cases, "linear 130x328->320 residual", &check::Case::name);
+        QVERIFY(found != cases.end());
+        const check::Problem problem(*found, dtype);
+        check::Trial trial(device, problem, check::Spacing::sliced);
+
+        std::vector<std::byte> bytes(320 * size_of(dtype));
+        const Memory memory = device.allocate(bytes.size());
+        std::vector program{trial.op()};
+        sabotage(program, [&](float value) {
+            encode(dtype, std::vector(320, value), bytes.data());
+            device.write(memory.at(), bytes);
+            return View{dtype, 1, 320, 320, memory.buffer.get()};
+        });
+        const Memory scratch = device.allocate(device.scratch_bytes(program.back()));
+        if (program.size() > 1)
+            program.back().scratch.buffer = scratch.buffer.get();
+
+        std::string said;
+        try {
+            const OpResult result = trial.judge(program);
+            said = (result.passed() ? "passed" : result.fault) + (result.error > result.tolerance ? "; inexact" : "");
+        } catch (const Error& error) {
+            said = error.what();
+        }
+        QVERIFY2(QString::fromStdString(said).contains(verdict), said.c_str());
+    }
+
+    void describesTheProcessor() {
+        const std::vector<DeviceInfo> devices = Backend("cpu").devices();
+        QCOMPARE(devices.size(), 1U);
+        const DeviceInfo& info = devices[0];
+        QCOMPARE(info.kind, DeviceKind::cpu);
+        QVERIFY(!info.name.view().empty());
+        QCOMPARE(info.tiers.at(info.tier_count - 1).activations, DType::f32);
+        QCOMPARE(info.reason.view().find("bf16") != std::string_view::npos, info.tiers[0].activations == DType::bf16);
+    }
+
+    void refusesAnUnknownBackendOrTier() {
+        QVERIFY_THROWS_EXCEPTION(Error, Backend("abacus"));
+        QVERIFY_THROWS_EXCEPTION(Error, Device(Backend("cpu"), 0, 3));
+    }
+
+    void readsWhatWasWritten_data() { add_tiers(); }
+    void readsWhatWasWritten() {
+        OPEN_DEVICE(device);
+        const std::vector<std::byte> sent = counting_bytes((9 << 20) + 3); // More than is staged at once.
+        const Memory memory = device.allocate(sent.size() + 5);
+        device.write(memory.at(5), sent);
+        std::vector<std::byte> received(sent.size() - 7);
+        device.read(memory.at(12), received);
+        QVERIFY(std::ranges::equal(received, std::span(sent).subspan(7)));
+    }
+
+    void ordersQueuesByEvents_data() { add_tiers(); }
+    void ordersQueuesByEvents() {
+        OPEN_DEVICE(device);
+        const std::vector<std::byte> sent = counting_bytes(8 << 20);
+        const Memory from = device.allocate(sent.size(), MemoryKind::pinned);
+        const Memory to = device.allocate(sent.size(), MemoryKind::pinned);
+        const Memory first = device.allocate(sent.size());
+        const Memory second = device.allocate(sent.size());
+        QVERIFY(first.host.empty());
+        std::ranges::copy(sent, from.host.begin());
+        const Event uploaded = device.create_event();
+        const Event downloaded = device.create_event();
+        device.wait(downloaded); // Never recorded, and so reached.
+
+        device.copy(Queue::transfer, first.at(), from.at(), sent.size());
+        device.record(Queue::transfer, uploaded);
+        device.wait(Queue::compute, uploaded);
+        device.copy(Queue::compute, second.at(), first.at(), sent.size());
+        device.copy(Queue::compute, to.at(), second.at(), sent.size());
+        device.record(Queue::compute, downloaded);
+        device.wait(downloaded);
+        QVERIFY(std::ranges::equal(to.host, sent));
+    }
+
+    void countsMemory_data() { add_tiers(); }
+    void countsMemory() {
+        OPEN_DEVICE(device);
+        constexpr std::uint64_t bytes = 64 << 20;
+        Memory memory = device.allocate(bytes);
+        const Memory pinned = device.allocate(bytes, MemoryKind::pinned);
+        QCOMPARE(device.allocated_bytes(), bytes);
+        QVERIFY(device.peak_bytes() >= bytes);
+        QVERIFY(device.memory_use().available_bytes > 0);
+        QVERIFY(device.memory_use().available_bytes <= device.info().memory_bytes);
+        memory = {};
+        QCOMPARE(device.allocated_bytes(), 0U);
+        QVERIFY(device.peak_bytes() >= bytes);
+    }
+
+    void survivesAnAbsurdAllocation_data() { add_tiers(); }
+    void survivesAnAbsurdAllocation() {
+        OPEN_DEVICE(device);
+        try {
+            device.allocate(std::uint64_t{1} << 50);
+            QFAIL("A petabyte was allocated.");
+        } catch (const Error& error) {
+            QCOMPARE(error.kind(), Error::Kind::out_of_memory);
+        }
+        QCOMPARE(device.allocated_bytes(), 0U);
+        QVERIFY(check_ops(device, "copy 77x").at(0).passed());
+    }
+};
+
+QTEST_APPLESS_MAIN(BackendsTest)
+#include "backends_test.moc"
