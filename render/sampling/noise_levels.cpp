@@ -72,6 +72,8 @@ std::vector<double> read_betas(const json& config) {
     const double power = choice(config, "beta_schedule", beta_schedules).power;
     const double first = std::pow(setting(config, "beta_start", 0.00085), 1 / power);
     const double last = std::pow(setting(config, "beta_end", 0.012), 1 / power);
+    if (!(first > 0 && last > 0))
+        throw unusable("its betas must be positive");
     std::vector<double> betas(static_cast<std::size_t>(count));
     for (std::size_t t = 0; t < betas.size(); ++t)
         betas[t] = std::pow(std::lerp(first, last, static_cast<double>(t) / (count - 1)), power);

@@ -13,10 +13,18 @@ namespace {
 
 constexpr std::size_t comma_reach = 20;
 
-// Contractions, runs of letters, single digits, runs of anything else but space. The first two branches cut up a
-// special token that was not written in lower case, as transformers does.
-constexpr std::string_view word_pattern = R"(<\|(?=(?:start|end)oftext\|>)|(?<=<\|startoftext|<\|endoftext)\|>)"
-                                          R"(|'s|'t|'re|'ve|'m|'ll|'d|\p{L}+|\p{N}|[^\t-\r\x{85}\p{Z}\p{L}\p{N}]+)";
+// Special tokens, contractions, runs of letters, single digits, and runs of anything else but space.
+constexpr std::string_view word_pattern =
+    R"(<\|(?:start|end)oftext\|>|'s|'t|'re|'ve|'m|'ll|'d|\p{L}+|\p{N}|[^\t-\r\x{85}\p{Z}\p{L}\p{N}]+)";
+
+void append_word(const BytePairs& pairs, std::string_view word, std::vector<std::int32_t>& ids) {
+    if (word != BytePairs::start_text && word != BytePairs::end_text)
+        return pairs.append(word, ids);
+    // It was not written in lower case, so transformers reads it as three words.
+    for (const std::string_view part :
+         {word.substr(0, 2), word.substr(2, word.size() - 4), word.substr(word.size() - 2)})
+        pairs.append(part, ids);
+}
 
 // How many of the ids go into the next chunk. As in A1111, a full chunk ends at a comma if one is near, so that a
 // phrase is not cut in two; but not if the token that overflows is itself a comma.
@@ -47,7 +55,7 @@ std::vector<std::int32_t> ClipTokenizer::encode(std::string_view text) const {
     const auto append_plain = [&](std::string_view plain) {
         const std::string normal = compose_and_lower(plain);
         for (const std::string_view word : vocabulary_->words.find_all(normal))
-            pairs.append(word, ids);
+            append_word(pairs, word, ids);
     };
     // Special tokens count only as they are written, so they are found before the text is normalised.
     std::size_t done = 0;

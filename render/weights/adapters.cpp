@@ -29,8 +29,9 @@ constexpr Clue lora_clues[] = {
     {"sdxl", "attn2_", 2048},
     {"sd1", "attn2_", 768},
     {"sd2", "attn2_", 1024},
-    {"sdxl", "_0_transformer_blocks_1_attn"},
-    {"sdxl", "_1_transformer_blocks_1_attn"},
+    // Without a width to go by: only SDXL stacks transformer blocks, or attends at its lowest level.
+    {"sdxl", "_transformer_blocks_1_attn2"},
+    {"sdxl", "up_blocks_0_attentions_"},
     {"sdxl", "lora_te1_"},
     {"sdxl", "lora_te2_"},
     {"sd1", "lora_te_", 768},
