@@ -1,0 +1,1 @@
+tintype_test(sampling tintype_sampling)

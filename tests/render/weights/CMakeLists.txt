@@ -1,0 +1,3 @@
+tintype_test(safetensors tintype_weights)
+tintype_test(model_files tintype_weights)
+tintype_test(listings tintype_weights)
