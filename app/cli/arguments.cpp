@@ -1,0 +1,102 @@
+#include "app/cli/arguments.h"
+
+#include "backends/platform/error.h"
+#include "backends/platform/install.h"
+
+#include <CLI/CLI.hpp>
+
+#include <span>
+
+namespace tintype::cli {
+namespace {
+
+struct Option {
+    const char* name;
+    const char* value;
+    Arguments::Text Arguments::* member;
+    const char* help;
+};
+
+constexpr Option window_options[] = {
+    {"FILE", "", &Arguments::file, "A picture whose settings to restore, or a model to choose"},
+};
+
+constexpr Option generate_options[] = {
+    {"PROMPT", "", &Arguments::prompt, "What to draw"},
+    {"-o,--output", "FILE|DIR/", &Arguments::output, "A .png, .jpg or .webp file, or a folder [the pictures folder]"},
+    {"--model", "PATH|NAME", &Arguments::model, "[the last model used, else the starter]"},
+    {"--negative", "TEXT", &Arguments::negative, "What to keep out of the picture"},
+    {"--seed", "N", &Arguments::seed, "[random]"},
+    {"--count", "N", &Arguments::count, "How many pictures; picture i has seed + i [1]"},
+    {"--steps", "N", &Arguments::steps, "[the model's]"},
+    {"--cfg", "X", &Arguments::cfg, "Guidance; 1 turns it off [the model's]"},
+    {"--size", "WxH", &Arguments::size, "Multiples of 8 [the model's]"},
+    {"--sampler", "NAME", &Arguments::sampler, "As ComfyUI or A1111 spells it [the model's]"},
+    {"--schedule", "NAME", &Arguments::schedule, "As ComfyUI or A1111 spells it [the model's]"},
+    {"--clip-skip", "N", &Arguments::clip_skip, "The text encoder's layer, counted from its end [1]"},
+};
+
+constexpr Option device_options[] = {
+    {"--backend", "NAME", &Arguments::backend, "auto, cuda, hip, vulkan or cpu [auto]"},
+    {"--device", "ID", &Arguments::device, "An id from `tintype devices` [the best]"},
+    {"--memory-limit", "4G", &Arguments::memory_limit, "The most device memory to use [what is free]"},
+};
+
+constexpr Option inspect_options[] = {{"FILE", "", &Arguments::file, "A picture, a model file or a model folder"}};
+constexpr Option bench_options[] = {{"CASE", "", &Arguments::bench_case, "What to time, such as sd15 or vae512"}};
+
+void add_options(CLI::App& app, std::span<const Option> options, Arguments& arguments, bool required = false) {
+    for (const Option& option : options) {
+        // Through a function, since CLI11 would take an empty text for none.
+        const auto store = [&into = arguments.*option.member](const std::string& text) { into = text; };
+        app.add_option_function<std::string>(option.name, store, option.help)
+            ->type_name(option.value)
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+            ->required(required);
+    }
+}
+
+} // namespace
+
+Arguments parse_arguments(int argc, char** argv) {
+    Arguments arguments;
+    CLI::App app("Turns prompts into pictures. Without a command, opens the window.", "tintype");
+    app.set_version_flag("--version", "tintype " + std::string(install::version()));
+    app.require_subcommand(0, 1);
+
+    const auto add_command = [&](Command command, const char* name, const char* help) -> CLI::App& {
+        CLI::App& added = *app.add_subcommand(name, help);
+        added.callback([&arguments, command] { arguments.command = command; });
+        added.add_flag("--json", arguments.json, "Print one JSON object a line");
+        return added;
+    };
+    CLI::App& generate = add_command(Command::generate, "generate", "Make pictures");
+    add_options(generate, generate_options, arguments);
+    add_options(generate, device_options, arguments);
+    generate.add_flag("--dry-run", arguments.dry_run, "Print each picture's settings, and make none");
+    add_options(add_command(Command::inspect, "inspect", "Tell what a picture or a model file holds"), inspect_options,
+                arguments, true);
+    add_options(add_command(Command::devices, "devices", "List every device, its verdict and the choice"),
+                device_options, arguments);
+    CLI::App& bench = add_command(Command::bench, "bench", "Time a network on seeded weights");
+    add_options(bench, bench_options, arguments, true);
+    add_options(bench, device_options, arguments);
+    add_options(app, window_options, arguments);
+
+    try {
+        app.parse(argc, app.ensure_utf8(argv));
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return {.command = Command::answered};
+    } catch (const CLI::ParseError& error) {
+        const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + ' ';
+        throw bad_input(error.what(), "Put quotes around a text of several words. `tintype " + command +
+                                          "--help` lists what it takes.");
+    }
+    if (app.count("FILE") > 0 && arguments.command != Command::window)
+        throw bad_input("There are too many arguments.",
+                        "Put the command first, and quotes around a text of several words.");
+    return arguments;
+}
+
+} // namespace tintype::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "app/cli/arguments.h"
+#include "render/worker/messages.h"
+
+// Each command returns its exit code or throws, and needs a QCoreApplication.
+namespace tintype::cli {
+
+int generate(const Arguments& arguments);
+int inspect(const Arguments& arguments);
+int devices(const Arguments& arguments);
+int bench(const Arguments& arguments);
+
+/// What --backend, --device and --memory-limit ask for.
+message::DeviceChoice device_choice(const Arguments& arguments);
+
+} // namespace tintype::cli

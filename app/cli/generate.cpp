@@ -1,0 +1,122 @@
+#include "app/cli/commands.h"
+
+#include "app/cli/console.h"
+#include "app/cli/generate_job.h"
+#include "app/jobs/job_queue.h"
+#include "app/preferences/folders.h"
+#include "app/support/text.h"
+#include "render/text/clip_tokenizer.h"
+#include "render/weights/checkpoint.h"
+
+#include <QDir>
+#include <QEventLoop>
+
+namespace tintype::cli {
+namespace {
+
+void dry_run(const Job& job) {
+    const ClipTokenizer tokenizer(open_checkpoint(job.settings.model).tokenizer);
+    for (const std::string& text : {job.settings.prompt, job.settings.negative})
+        tokenizer.chunks(text); // Throws, as the worker would, for too many tokens.
+    for (int i = 0; i < job.count; ++i)
+        print(settings_json(record_of(job.slice(i, 1).settings, job.model_name)));
+}
+
+QString progress_text(const message::Progress& progress) {
+    if (progress.stage == message::Progress::Stage::sampling)
+        return QString("step %1 of %2, %3 steps/s")
+            .arg(progress.step)
+            .arg(progress.steps)
+            .arg(progress.steps_per_second, 0, 'f', 1);
+    return progress.stage == message::Progress::Stage::decoding ? "decoding" : "loading";
+}
+
+void print_result(const Picture& picture, const Saved& file, bool as_json) {
+    if (!file.note.empty())
+        say(file.note);
+    if (!as_json)
+        return print(path_to_qt(file.path));
+    QJsonObject json = settings_json(picture.record);
+    json.insert("path", path_to_qt(file.path));
+    json.insert("backend", picture.record.backend.value());
+    json.insert("device", picture.record.device.value());
+    json.insert("seconds", picture.seconds);
+    print(json);
+}
+
+/// Saves a picture wherever there is room for it.
+std::optional<Saved> rescue(const Picture& picture, PictureFormat format) {
+    for (const auto& folder : {folders::default_pictures(), path_from_qt(QDir::tempPath())}) {
+        try {
+            return save_picture(picture, {folder, format, {}});
+        } catch (const Error& error) {
+            say(error.what());
+        }
+    }
+    return {};
+}
+
+void remember_model(const std::filesystem::path& model) {
+    try {
+        change_preferences([&](Preferences& preferences) { preferences.remember_model(model); });
+    } catch (const Error& error) {
+        say(error.what());
+    }
+}
+
+} // namespace
+
+int generate(const Arguments& arguments) {
+    const Job job = job_from(arguments, load_preferences());
+    if (arguments.dry_run) {
+        dry_run(job);
+        return 0;
+    }
+
+    WorkerClient worker;
+    JobQueue queue(worker, false);
+    QEventLoop loop;
+    int exit_code = 0;
+    int made = 0;
+    const auto stop = [&] {
+        queue.clear();
+        queue.cancel();
+    };
+    const auto fail = [&](const Job&, const Error& error) { exit_code = report(error); };
+
+    QObject::connect(&queue, &JobQueue::started, [&](const Job& picture, int number, int count) {
+        say("Picture " + std::to_string(number) + " of " + std::to_string(count) + ": " + picture.model_name +
+            ", seed " + std::to_string(picture.settings.seed));
+    });
+    QObject::connect(&queue, &JobQueue::progressed,
+                     [](const message::Progress& progress) { show_progress(progress_text(progress)); });
+    QObject::connect(&queue, &JobQueue::saved, [&](const SharedPicture& picture, const Saved& file) {
+        print_result(*picture, file, arguments.json);
+        if (++made == 1)
+            remember_model(job.settings.model);
+    });
+    QObject::connect(&queue, &JobQueue::folderRefused, fail);
+    QObject::connect(&queue, &JobQueue::failed, fail);
+    QObject::connect(&queue, &JobQueue::saveFailed, [&](const SharedPicture& picture, const Error& error) {
+        exit_code = report(failure(error.what(), error.fix()));
+        if (const std::optional file = rescue(*picture, job.destination.format)) {
+            say("The picture was saved as " + quoted_path(file->path) + " instead.");
+            print_result(*picture, *file, arguments.json);
+        } else {
+            say("No folder took the picture. The same command with --seed " +
+                std::to_string(picture->record.seed.value()) + " makes it again.");
+        }
+        stop();
+    });
+    QObject::connect(&queue, &JobQueue::drained, &loop, &QEventLoop::quit);
+
+    const InterruptWatch watch([&] {
+        exit_code = report({Error::Kind::cancelled, "Cancelled."});
+        stop();
+    });
+    queue.add(job);
+    loop.exec();
+    return exit_code;
+}
+
+} // namespace tintype::cli

@@ -1,0 +1,178 @@
+#include "app/jobs/job_queue.h"
+
+#include "app/support/text.h"
+
+#include <QPointer>
+
+namespace tintype {
+namespace {
+
+/// A crash or a picture of NaNs may be down to one seed, so the job goes on until this many fail in a row.
+constexpr int max_failures_in_a_row = 3;
+
+} // namespace
+
+void JobQueue::add(Job job) {
+    validate(job);
+    beginInsertRows({}, rowCount(), rowCount());
+    entries_.push_back({std::move(job)});
+    endInsertRows();
+    startNext();
+}
+
+void JobQueue::cancel() {
+    if (!running_)
+        return;
+    cancelled_ = true;
+    worker_.cancel();
+}
+
+void JobQueue::clear() {
+    const int kept = running_ ? 1 : 0;
+    if (rowCount() > kept) {
+        beginRemoveRows({}, kept, rowCount() - 1);
+        entries_.erase(entries_.begin() + kept, entries_.end());
+        endRemoveRows();
+    }
+    if (running_) {
+        entries_.front().job.count = entries_.front().done + 1;
+        emit dataChanged(index(0), index(0));
+    } else {
+        emit drained();
+    }
+}
+
+void JobQueue::setPaused(bool paused) {
+    if (std::exchange(paused_, paused) != paused)
+        emit stateChanged();
+    startNext();
+}
+
+void JobQueue::redirect(const std::filesystem::path& from, const std::filesystem::path& to) {
+    for (Entry& entry : entries_)
+        if (entry.job.destination.folder == from)
+            entry.job.destination.folder = to;
+}
+
+int JobQueue::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(entries_.size());
+}
+
+QVariant JobQueue::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const Entry& entry = entries_.at(index.row());
+    const bool inHand = running_ && index.row() == 0;
+    switch (role) {
+    case Qt::DisplayRole:
+        return to_qt(entry.job.settings.prompt);
+    case CountRole:
+        return entry.job.count;
+    case DoneRole:
+        return entry.done;
+    case RunningRole:
+        return inHand;
+    case StepRole:
+        return inHand ? step_ : 0;
+    case StepsRole:
+        return entry.job.settings.steps;
+    default:
+        return {};
+    }
+}
+
+void JobQueue::startNext() {
+    if (running_ || paused_ || entries_.empty())
+        return;
+    running_ = true;
+    cancelled_ = false;
+    step_ = 0;
+    emit dataChanged(index(0), index(0));
+    emit stateChanged();
+    // Later pictures of a job follow one that was just saved in the same folder.
+    if (entries_.front().done > 0)
+        return draw();
+    background_.run(
+        [folder = entries_.front().job.destination.folder] {
+            prepare_folder(folder);
+            return true;
+        },
+        [this](bool) { cancelled_ ? advance(true) : draw(); },
+        [this](const Error& error) {
+            emit folderRefused(entries_.front().rest(), error);
+            advance(true);
+        });
+}
+
+void JobQueue::draw() {
+    const Entry& entry = entries_.front();
+    const Job picture = entry.job.slice(entry.done, 1);
+    worker_.send(message::Generate{picture.settings, picture.choice, previews_},
+                 [self = QPointer(this)](const message::Reply& reply) {
+                     if (self)
+                         self->receive(reply);
+                 });
+    emit started(picture, entry.done + 1, entry.job.count);
+}
+
+void JobQueue::receive(const message::Reply& reply) {
+    if (const auto* progress = std::get_if<message::Progress>(&reply)) {
+        step_ = std::max(step_, progress->step);
+        emit dataChanged(index(0), index(0));
+        emit progressed(*progress);
+    } else if (const auto* preview = std::get_if<message::Preview>(&reply)) {
+        emit previewed(preview->pixels);
+    } else if (const auto* picture = std::get_if<message::Picture>(&reply)) {
+        save(*picture);
+    } else if (const auto* refusal = std::get_if<message::Failed>(&reply)) {
+        fail(to_error(*refusal));
+    }
+}
+
+void JobQueue::save(const message::Picture& drawn) {
+    Entry& entry = entries_.front();
+    entry.failuresInARow = 0;
+    PictureRecord record = record_of(entry.rest().settings, entry.job.model_name);
+    record.backend = to_qt(drawn.backend);
+    record.device = to_qt(drawn.device_name);
+    const auto picture = std::make_shared<const Picture>(Picture{drawn.pixels, std::move(record), drawn.seconds});
+    background_.run([picture, destination = entry.job.destination] { return save_picture(*picture, destination); },
+                    [this, picture](const Saved& file) {
+                        emit saved(picture, file);
+                        advance(false);
+                    },
+                    [this, picture](const Error& error) {
+                        setPaused(true);
+                        emit saveFailed(picture, error);
+                        advance(false);
+                    });
+}
+
+void JobQueue::fail(const Error& error) {
+    if (error.kind() == Error::Kind::cancelled)
+        return advance(true);
+    Entry& entry = entries_.front();
+    const bool hopeless = error.kind() == Error::Kind::bad_input || error.kind() == Error::Kind::out_of_memory ||
+                          ++entry.failuresInARow == max_failures_in_a_row;
+    emit failed(hopeless ? entry.rest() : entry.job.slice(entry.done, 1), error);
+    advance(hopeless);
+}
+
+void JobQueue::advance(bool dropJob) {
+    running_ = false;
+    Entry& entry = entries_.front();
+    if (++entry.done == entry.job.count || dropJob || cancelled_) {
+        beginRemoveRows({}, 0, 0);
+        entries_.pop_front();
+        endRemoveRows();
+    } else {
+        emit dataChanged(index(0), index(0));
+    }
+    startNext();
+    if (!running_)
+        emit stateChanged();
+    if (entries_.empty())
+        emit drained();
+}
+
+} // namespace tintype

@@ -1,0 +1,88 @@
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "app/session.h"
+#include "app/support/text.h"
+#include "ui/main_window.h"
+
+#include <QApplication>
+#include <QFileInfo>
+
+#include <csignal>
+#include <cstdlib>
+
+namespace tintype {
+namespace {
+
+/// Qt aborts when it finds no display, after warnings that blame the installation.
+void explain_missing_display(QtMsgType type, const QMessageLogContext&, const QString& text) {
+    if (qEnvironmentVariableIsSet("QT_DEBUG_PLUGINS"))
+        cli::say(text.toStdString());
+    if (type == QtFatalMsg)
+        std::_Exit(cli::report(failure("The window cannot open, because no display could be reached.",
+                                       "Start Tintype from a desktop (QT_DEBUG_PLUGINS=1 shows what was tried), or "
+                                       "draw without a window: tintype generate \"a fox\"")));
+}
+
+int run_window(const cli::Arguments& arguments, char** argv) {
+    if (arguments.file && !QFileInfo::exists(to_qt(*arguments.file)))
+        throw bad_input(in_quotes(*arguments.file) + " is neither a command nor a file.",
+                        "`tintype --help` lists the commands.");
+    int argc = 1;
+    const QtMessageHandler usual_handler = qInstallMessageHandler(explain_missing_display);
+    const QApplication application(argc, argv);
+    qInstallMessageHandler(usual_handler);
+    QApplication::setApplicationDisplayName("Tintype");
+    QApplication::setDesktopFileName("tintype");
+
+    Session session;
+    MainWindow window(session);
+    window.show();
+    if (arguments.file)
+        window.open(path_from_utf8(*arguments.file));
+    return QApplication::exec();
+}
+
+int run_command(int (*command)(const cli::Arguments&), const cli::Arguments& arguments, char** argv) {
+    int argc = 1;
+    // Qt reads UTF-8 under any locale, and would say so at length under LC_ALL=C, which scripts often set.
+    const QtMessageHandler usual_handler = qInstallMessageHandler([](auto, const auto&, const auto&) {});
+    const QCoreApplication application(argc, argv);
+    qInstallMessageHandler(usual_handler);
+    return command(arguments);
+}
+
+int run(int argc, char** argv) {
+    const cli::Arguments arguments = cli::parse_arguments(argc, argv);
+    switch (arguments.command) {
+    case cli::Command::window:
+        return run_window(arguments, argv);
+    case cli::Command::generate:
+        return run_command(cli::generate, arguments, argv);
+    case cli::Command::inspect:
+        return run_command(cli::inspect, arguments, argv);
+    case cli::Command::devices:
+        return run_command(cli::devices, arguments, argv);
+    case cli::Command::bench:
+        return run_command(cli::bench, arguments, argv);
+    case cli::Command::answered:
+        break;
+    }
+    return 0;
+}
+
+} // namespace
+} // namespace tintype
+
+int main(int argc, char** argv) {
+#ifdef SIGXFSZ
+    // A limit on file sizes should fail one write, as a full disk does, and not end the program.
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
+    try {
+        return tintype::run(argc, argv);
+    } catch (const tintype::Error& error) {
+        return tintype::cli::report(error);
+    } catch (const std::exception& error) {
+        return tintype::cli::report(tintype::failure(error.what()));
+    }
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+/// Where the user's things are kept: all under TINTYPE_HOME if that is set, else in the platform's standard folders.
+/// None of them need exist yet.
+namespace tintype::folders {
+
+std::filesystem::path preferences_file();
+std::filesystem::path models();
+std::filesystem::path default_pictures();
+
+} // namespace tintype::folders

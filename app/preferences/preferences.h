@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/pictures/format.h"
+
+#include <QString>
+#include <QStringList>
+
+#include <filesystem>
+#include <functional>
+
+namespace tintype {
+
+struct Preferences {
+    QString pictures_folder; ///< Empty for the default, so that a portable folder can move.
+    QString picture_format = "png";
+    QString theme = "system";  ///< Or light, or dark.
+    QString last_model;        ///< A path; empty for the starter.
+    QStringList recent_models; ///< Paths, newest first.
+
+    std::filesystem::path pictures() const;
+    PictureFormat format() const;
+    void remember_model(const std::filesystem::path& model);
+
+    bool operator==(const Preferences&) const = default;
+};
+
+using PreferenceChange = std::function<void(Preferences&)>;
+
+/// Whatever is missing or unreadable has its default.
+Preferences load_preferences();
+
+/// Applies a change to what is stored now, and keeps the keys of later releases. Throws if it cannot be written.
+Preferences change_preferences(const PreferenceChange& change);
+
+} // namespace tintype

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/gallery/recent_pictures.h"
+#include "app/jobs/job_queue.h"
+#include "app/jobs/pace.h"
+#include "app/library/model_library.h"
+#include "app/preferences/preference_store.h"
+#include "app/worker/worker_client.h"
+
+namespace tintype {
+
+/// All the state that a window shows.
+struct Session {
+    PreferenceStore preferences;
+    ModelLibrary models{preferences};
+    WorkerClient worker;
+    JobQueue queue{worker, true};
+    Pace pace{queue};
+    RecentPictures recent;
+
+    /// Where the next picture goes.
+    Destination destination() const { return {preferences.get().pictures(), preferences.get().format(), {}}; }
+
+    /// Moves the pictures folder, also for the pictures that are waiting. Empty for the default.
+    void set_pictures_folder(const QString& folder) {
+        const std::filesystem::path before = preferences.get().pictures();
+        preferences.change([folder](Preferences& stored) { stored.pictures_folder = folder; });
+        queue.redirect(before, preferences.get().pictures());
+    }
+};
+
+} // namespace tintype

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "app/session.h"
+
+#include <QAction>
+#include <QLabel>
+#include <QWidget>
+
+namespace tintype {
+
+class PictureView;
+class RecentStrip;
+
+/// The picture that is forming or was picked, its caption and actions, and the recent pictures.
+class PicturePane : public QWidget {
+    Q_OBJECT
+
+public:
+    PicturePane(Session& session, QWidget* parent);
+
+    /// Shows a picture that is not one of the recent ones.
+    void showOther(const ViewedPicture& picture);
+
+signals:
+    void reuseRequested(const tintype::PictureRecord& record);
+    void unsavedShown();
+
+private:
+    void watchQueue(Session& session);
+    QAction* makeAction(const char* icon, const QString& text);
+    void present(const ViewedPicture& picture);
+    void setCaption(const PictureRecord& record, QSize size, const QString& state);
+    void enableActions(bool finished);
+    void dragOut();
+
+    PictureView* view_;
+    QLabel* prompt_;
+    QLabel* details_;
+    QWidget* caption_;
+    RecentStrip* strip_;
+    QAction* reuse_;
+    QAction* copy_;
+    QAction* reveal_;
+    ViewedPicture shown_;   ///< The last finished picture.
+    PictureRecord forming_; ///< Of the picture in hand.
+    bool live_ = false;     ///< The view follows the picture in hand.
+};
+
+} // namespace tintype

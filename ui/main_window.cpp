@@ -1,0 +1,87 @@
+#include "ui/main_window.h"
+
+#include "app/support/text.h"
+#include "ui/create/create_page.h"
+#include "ui/settings/settings_page.h"
+#include "ui/status_bar.h"
+
+#include <QBoxLayout>
+#include <QDropEvent>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QStackedWidget>
+#include <QToolButton>
+
+namespace tintype {
+
+MainWindow::MainWindow(Session& session)
+    : session_(session), theme_(session.preferences), create_(new CreatePage(session, this)) {
+    auto* central = new QWidget(this);
+    auto* rail = new QFrame(central);
+    rail->setObjectName("rail");
+    auto* buttons = new QVBoxLayout(rail);
+    buttons->setContentsMargins(6, 12, 6, 12);
+    auto* pages = new QStackedWidget(central);
+    const auto addPage = [&](const char* icon, const QString& title, QWidget* page) {
+        auto* button = new QToolButton(rail);
+        button->setObjectName(icon + QString("Page"));
+        button->setIcon(named_icon(icon));
+        button->setIconSize({24, 24});
+        button->setText(title);
+        button->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
+        button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+        button->setFocusPolicy(Qt::TabFocus);
+        button->setCheckable(true);
+        rail_.addButton(button, pages->addWidget(page));
+        buttons->addWidget(button);
+    };
+    addPage("create", tr("Create"), create_);
+    buttons->addStretch();
+    addPage("settings", tr("Settings"), new SettingsPage(session, this));
+    connect(&rail_, &QButtonGroup::idClicked, pages, &QStackedWidget::setCurrentIndex);
+    rail_.button(0)->setChecked(true);
+
+    auto* layout = new QHBoxLayout(central);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(rail);
+    layout->addWidget(pages, 1);
+    setCentralWidget(central);
+    setStatusBar(new StatusBar(session, this));
+    setWindowIcon(named_icon("tintype"));
+    setAcceptDrops(true);
+    resize(1240, 720);
+    create_->setFocus();
+
+    session.models.chooseUsual();
+    session.recent.scan(session.preferences.get().pictures());
+}
+
+void MainWindow::open(const std::filesystem::path& path) {
+    rail_.button(0)->click();
+    create_->open(path);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    // A drag out of this window that ends on it is a slip of the hand.
+    if (!event->source() && event->mimeData()->urls().value(0).isLocalFile())
+        event->accept();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->setDropAction(Qt::CopyAction); // After a move, the file manager would delete the file.
+    event->accept();
+    open(path_from_qt(event->mimeData()->urls().value(0).toLocalFile()));
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    const bool unsaved = session_.recent.unsavedCount() > 0;
+    if (!unsaved && session_.queue.rowCount() == 0)
+        return;
+    const QString question = unsaved ? tr("A picture is not saved, and would be lost. Close anyway?")
+                                     : tr("The queue is not finished, and would be lost. Close anyway?");
+    event->setAccepted(QMessageBox::question(this, {}, question, QMessageBox::Close | QMessageBox::Cancel,
+                                             QMessageBox::Cancel) == QMessageBox::Close);
+}
+
+} // namespace tintype

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "backends/platform/error.h"
+
+#include <QFrame>
+#include <QLabel>
+#include <QPushButton>
+
+#include <functional>
+
+namespace tintype {
+
+/// Says in place what happened and what would help, with a button where the window can do that itself.
+class Banner : public QFrame {
+    Q_OBJECT
+
+public:
+    struct Remedy {
+        QString label;
+        std::function<void()> apply;
+    };
+
+    explicit Banner(QWidget* parent);
+
+    void showError(const Error& error, Remedy remedy = {});
+    void showNote(const QString& text, const QString& detail = {});
+
+private:
+    void present(const char* role, const QString& text, const QString& detail, Remedy remedy);
+
+    QLabel* message_;
+    QLabel* detail_;
+    QPushButton* button_;
+    std::function<void()> apply_;
+};
+
+} // namespace tintype

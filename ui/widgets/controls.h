@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QComboBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QToolButton>
+
+// The small controls that every page uses. Each belongs to its parent; a role selects a look in style.qss.
+namespace tintype {
+
+/// Never takes its text for markup.
+QLabel* make_label(QWidget* parent, const QString& text = {}, const char* role = "");
+QPushButton* make_button(QWidget* parent, const QString& text, const char* role = "");
+QComboBox* make_combo(QWidget* parent, const char* name);
+QToolButton* make_tool_button(QWidget* parent, QAction* action);
+
+void set_role(QWidget* widget, const char* role);
+
+/// A tool tip that shows `text` as it is.
+QString plain_tip(const QString& text);
+
+/// One line of plain text, which ends in an ellipsis where there is no room for it.
+class ElidedLabel : public QLabel {
+public:
+    explicit ElidedLabel(QWidget* parent, const char* role = "");
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+};
+
+} // namespace tintype
