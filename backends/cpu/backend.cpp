@@ -37,6 +37,7 @@ public:
     Allocation(MemoryKind kind, std::uint64_t size, std::uint64_t& used_bytes)
         : counted_(kind == MemoryKind::device ? size : 0), used_bytes_(used_bytes) {
         bytes = static_cast<std::byte*>(::operator new(size, alignment));
+        tintype::host::prefer_huge_pages({bytes, size});
         host = kind == MemoryKind::pinned ? bytes : nullptr;
         used_bytes_ += counted_;
     }
@@ -51,8 +52,8 @@ private:
     std::uint64_t& used_bytes_;
 };
 
-struct Steps final : Recording {
-    std::vector<std::pair<Kernel, std::byte*>> kernels; ///< Each with its scratch.
+struct CpuRecording final : Recording {
+    std::vector<Step> steps;
 };
 
 /// Work is done by the time a call returns, so queues are always in order and every event has been reached.
@@ -95,16 +96,17 @@ public:
     std::uint64_t scratch_bytes(const Op& op) override { return team_.scratch_bytes(kernel_of(op)); }
 
     std::unique_ptr<Recording> compile(std::span<const Op> ops) override {
-        auto steps = std::make_unique<Steps>();
-        for (const Op& op : ops)
-            steps->kernels.emplace_back(kernel_of(op), op.scratch.buffer ? data(op.scratch) : nullptr);
-        return steps;
+        auto recording = std::make_unique<CpuRecording>();
+        for (const Op& op : ops) {
+            Kernel kernel = kernel_of(op);
+            std::byte* const scratch = op.scratch.buffer ? data(op.scratch) : nullptr;
+            for (Pass& pass : kernel.passes)
+                recording->steps.push_back({std::move(pass), scratch, scratch + kernel.shared_bytes});
+        }
+        return recording;
     }
 
-    void run(Recording& recording) override {
-        for (const auto& [kernel, scratch] : static_cast<Steps&>(recording).kernels)
-            team_.run(kernel, scratch);
-    }
+    void run(Recording& recording) override { team_.run(static_cast<CpuRecording&>(recording).steps); }
 
 private:
     static std::byte* address(Region region) { return data({.buffer = region.buffer, .offset = region.offset}); }

@@ -5,9 +5,28 @@
 #include <omp.h>
 
 #include <atomic>
+#include <chrono>
 #include <exception>
 
 namespace tintype::cpu {
+namespace {
+
+/// About what it costs to sleep and be woken.
+constexpr std::chrono::microseconds longest_spin{100};
+
+struct alignas(64) Progress {
+    std::atomic<int> taken = 0;
+    std::atomic<int> done = 0;
+
+    void wait_for(std::int64_t tasks) const {
+        const auto sleep_from = std::chrono::steady_clock::now() + longest_spin;
+        for (int seen = done; seen < tasks; seen = done)
+            if (std::chrono::steady_clock::now() > sleep_from)
+                done.wait(seen);
+    }
+};
+
+} // namespace
 
 Team::Team(const Processor& processor) {
     for (int i = 0; i < processor.threads; ++i)
@@ -21,25 +40,30 @@ std::uint64_t Team::scratch_bytes(const Kernel& kernel) const {
     return kernel.shared_bytes + own;
 }
 
-void Team::run(const Kernel& kernel, std::byte* scratch) const {
-    for (const Pass& pass : kernel.passes)
-        run(pass, scratch, scratch + kernel.shared_bytes);
-}
-
-void Team::run(const Pass& pass, std::byte* shared, std::byte* own) const {
-    // Tasks are handed out as threads come free, since cores differ in speed and other programs use them too.
-    std::atomic<std::int64_t> next = 0;
+// Cores differ in speed and other programs use them too, so threads take tasks as they come free, and wait for tasks
+// rather than for each other. At a barrier after every step, one thread without a core would hold up all the rest.
+void Team::run(std::span<const Step> steps) const {
+    std::vector<Progress> progress(steps.size());
+    std::atomic_flag failed;
     std::exception_ptr error;
-    // The team keeps its size even for few tasks, since OpenMP ends the threads that a region leaves out.
-#pragma omp parallel num_threads(size()) if (pass.tasks > 1)
-    if (const int thread = omp_get_thread_num(); thread < pass.tasks) {
+#pragma omp parallel num_threads(size())
+    {
         const SingleThreaded single_threaded;
-        try {
-            for (std::int64_t index = next++; index < pass.tasks; index = next++)
-                pass.body({index, shared, own + thread * pass.own_bytes, streams_[thread]});
-        } catch (...) {
-#pragma omp critical
-            error = std::current_exception();
+        const int thread = omp_get_thread_num();
+        for (std::size_t i = 0; i < steps.size(); ++i) {
+            const auto& [pass, shared, own] = steps[i];
+            for (int task = progress[i].taken++; task < pass.tasks; task = progress[i].taken++) {
+                const int area = pass.tasks < size() ? task : thread;
+                try {
+                    pass.body({task, shared, own + area * pass.own_bytes, streams_[thread]});
+                } catch (...) {
+                    if (!failed.test_and_set())
+                        error = std::current_exception();
+                }
+                if (++progress[i].done == pass.tasks)
+                    progress[i].done.notify_all();
+            }
+            progress[i].wait_for(pass.tasks);
         }
     }
     if (error)

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <charconv>
 #include <fstream>
+#include <memory>
+
+#include <sys/mman.h>
 
 namespace tintype::host {
 namespace {
@@ -52,6 +55,14 @@ MemorySize memory() {
         size.available_bytes = std::min(size.available_bytes, *limit - std::min(used, *limit));
     }
     return size;
+}
+
+void prefer_huge_pages(std::span<std::byte> bytes) {
+    constexpr std::size_t page = std::size_t{2} << 20;
+    void* start = bytes.data();
+    std::size_t size = bytes.size();
+    if (std::align(page, page, start, size))
+        ::madvise(start, size - size % page, MADV_HUGEPAGE);
 }
 
 } // namespace tintype::host
