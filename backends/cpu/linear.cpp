@@ -12,7 +12,7 @@ namespace tintype::cpu {
 namespace {
 
 constexpr std::int64_t tile_rows = 128;
-constexpr std::int64_t tile_panels = 10;
+constexpr std::int64_t tile_panels = 20;
 constexpr std::int64_t outside = -1;
 
 static_assert(+Linear::x == +Conv2d::x && +Linear::weight == +Conv2d::weight && +Linear::bias == +Conv2d::bias &&

@@ -6,7 +6,7 @@ namespace tintype::cpu {
 namespace {
 
 constexpr std::int64_t panel_outputs = 64;
-constexpr std::int64_t matrix_slice_inputs = 512;
+constexpr std::int64_t matrix_slice_inputs = 640;
 constexpr std::int64_t filter_slice_inputs = 64;
 /// AMX takes 32 bf16 values along the depth at a time, and gives 16 sums.
 constexpr std::int64_t depth_multiple = 32;
