@@ -63,7 +63,7 @@ def tidy(source: Path, command: str, cache: Path) -> str | None:
     passed = cache / digest("\n".join(key).encode())
     if passed.exists():
         return None
-    print(f"clang-tidy {source.relative_to(ROOT)}", flush=True)
+    print(f"clang-tidy {source.relative_to(ROOT)}\n", end="", flush=True)
     arguments = ["clang-tidy", "--quiet", str(source), "--", *flags, *toolchain_flags(compiler)]
     result = subprocess.run(arguments, cwd=BUILD, check=False, capture_output=True, text=True)
     if result.returncode != 0:

@@ -9,7 +9,8 @@ target_compile_definitions(tintype_test_support INTERFACE TINTYPE_SOURCE_DIR="${
 function(tintype_test name)
     add_executable(${name}_test ${name}_test.cpp)
     target_link_libraries(${name}_test PRIVATE tintype_test_support ${ARGN})
-    set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
+    # Qt would put this checkout's path into the flags, and ccache could then not serve other checkouts.
+    set_target_properties(${name}_test PROPERTIES AUTOMOC ON QT_SKIP_DEFAULT_TESTCASE_DIRS ON)
     add_test(NAME ${name} COMMAND ${name}_test)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;RC_PARAMS=seed=1")
 endfunction()
