@@ -1,5 +1,6 @@
 add_subdirectory(platform)
 add_subdirectory(api)
+add_subdirectory(gpu)
 
 # A backend is a module that exports one function and that nothing links against.
 function(tintype_backend name)

@@ -86,7 +86,7 @@ struct Context; // An open device.
 struct Marker;  // An event.
 struct Recording;
 
-/// A function that returns false has failed, and last_error says why. One thread at a time uses a context.
+/// A function that returns false has failed, and last_error says why. A context stays with the thread that opened it.
 /// The caller lets work finish before it releases anything that the work uses.
 struct BackendTable {
     std::uint32_t abi;

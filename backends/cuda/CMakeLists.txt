@@ -1,0 +1,31 @@
+set(TINTYPE_CUDA_ARCHITECTURES "" CACHE STRING "NVIDIA architectures to build, such as 86;89. Empty for all.")
+set(architectures ${TINTYPE_CUDA_ARCHITECTURES})
+if(NOT architectures)
+    set(architectures 75 80 86 90 100 120)
+endif()
+list(SORT architectures COMPARE NATURAL)
+list(GET architectures 0 oldest)
+
+# Machine code serves later chips of the same generation. For the rest, the driver compiles the PTX.
+foreach(architecture IN LISTS architectures)
+    list(APPEND targets -gencode arch=compute_${architecture},code=sm_${architecture})
+    if(architecture LESS_EQUAL 90 OR architecture EQUAL oldest)
+        set(portable ${architecture})
+    endif()
+endforeach()
+list(APPEND targets -gencode arch=compute_${portable},code=compute_${portable})
+
+find_program(TINTYPE_NVCC NAMES $ENV{CUDACXX} nvcc REQUIRED)
+set(image ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
+add_custom_command(OUTPUT ${image}
+    COMMAND ${TINTYPE_NVCC} -ccbin ${CMAKE_CXX_COMPILER} -std=c++20 --expt-relaxed-constexpr -I${PROJECT_SOURCE_DIR}
+        $<$<BOOL:${CMAKE_COMPILE_WARNING_AS_ERROR}>:--Werror=all-warnings> --threads 0 -fatbin -Xfatbin=-compress-all
+        ${targets} -MD -MF ${image}.d -o ${image} ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu
+    DEPENDS kernels.cu DEPFILE ${image}.d COMMAND_EXPAND_LISTS
+    COMMENT "Compiling the CUDA kernels")
+
+tintype_backend(cuda backend.cpp driver_library.cpp kernel_image.cpp ${image})
+target_link_libraries(tintype_cuda PRIVATE tintype_gpu)
+set_source_files_properties(backend.cpp PROPERTIES COMPILE_DEFINITIONS TINTYPE_OLDEST_ARCHITECTURE=${oldest})
+set_source_files_properties(kernel_image.cpp PROPERTIES
+    OBJECT_DEPENDS ${image} COMPILE_DEFINITIONS TINTYPE_KERNEL_IMAGE="${image}")

@@ -1,0 +1,90 @@
+#include "backends/cuda/driver_library.h"
+#include "backends/gpu/context.h"
+
+#include <format>
+
+extern "C" const std::byte tintype_cuda_kernels[];
+
+namespace tintype::cuda {
+namespace {
+
+using Attribute = DriverLibrary::Attribute;
+
+int architecture_of(const DriverLibrary& library, int device) {
+    return 10 * library.attribute(device, Attribute::major) + library.attribute(device, Attribute::minor);
+}
+
+DeviceInfo describe(const DriverLibrary& library, int device) {
+    std::array<char, 256> name{};
+    std::size_t memory = 0;
+    library.check(library.device_name(name.data(), name.size() - 1, device));
+    library.check(library.device_memory(&memory, device));
+    const bool integrated = library.attribute(device, Attribute::integrated) != 0;
+    DeviceInfo info{{name.data()}, integrated ? DeviceKind::integrated : DeviceKind::discrete, memory};
+
+    const int architecture = architecture_of(library, device);
+    if (architecture < TINTYPE_OLDEST_ARCHITECTURE) {
+        info.reason = {std::format("Its compute capability is {:.1f}, and this build's CUDA kernels need {:.1f}.",
+                                   architecture / 10.0, TINTYPE_OLDEST_ARCHITECTURE / 10.0)};
+        return info;
+    }
+    info.tiers.at(info.tier_count++) = {{"f16"}, DType::f16};
+    info.reason = {std::format("Runs in f16 on its matrix units (compute capability {:.1f}).", architecture / 10.0)};
+    return info;
+}
+
+class CudaDriver final : public gpu::Driver {
+public:
+    explicit CudaDriver(int index) {
+        void* context = nullptr;
+        check(library_.device_at(&device_, index));
+        check(library_.retain_context(&context, device_));
+        check(library_.make_current(context));
+    }
+    CudaDriver(const CudaDriver&) = delete;
+    CudaDriver& operator=(const CudaDriver&) = delete;
+    ~CudaDriver() override { library_.release_context(device_); }
+
+    const gpu::Runtime& runtime() const override { return library_.runtime; }
+    const void* kernel_image() const override { return tintype_cuda_kernels; }
+    void check(Status status) const override { library_.check(status); }
+
+    Card card() const override {
+        return {library_.attribute(device_, Attribute::multiprocessors),
+                library_.attribute(device_, Attribute::shared_bytes_per_block)};
+    }
+
+    void allow_shared_memory(gpu::Function function, int bytes) const override {
+        check(library_.set_function_attribute(function, DriverLibrary::max_dynamic_shared_bytes, bytes));
+    }
+
+private:
+    DriverLibrary library_;
+    int device_ = 0;
+};
+
+} // namespace
+} // namespace tintype::cuda
+
+namespace tintype::plugin {
+
+std::vector<DeviceInfo> list_devices() {
+    const cuda::DriverLibrary library;
+    int count = 0;
+    library.check(library.device_count(&count));
+    std::vector<DeviceInfo> devices;
+    for (int index = 0; index < count; ++index) {
+        int device = 0;
+        library.check(library.device_at(&device, index));
+        devices.push_back(cuda::describe(library, device));
+    }
+    return devices;
+}
+
+std::unique_ptr<Context> open_device(std::size_t device, std::size_t /*tier*/) {
+    return gpu::make_context(std::make_unique<cuda::CudaDriver>(static_cast<int>(device)));
+}
+
+} // namespace tintype::plugin
+
+TINTYPE_EXPORT_BACKEND

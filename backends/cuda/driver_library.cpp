@@ -1,0 +1,124 @@
+#include "backends/cuda/driver_library.h"
+
+#include "backends/platform/shared_library.h"
+
+#include <format>
+
+namespace tintype::cuda {
+namespace {
+
+constexpr int oldest_version = 12000;
+constexpr const char* update_driver = "Update the NVIDIA driver.";
+
+struct KnownStatus {
+    Status status;
+    Error::Kind kind;
+    const char* message;
+    const char* fix;
+};
+
+constexpr std::array known_statuses{
+    KnownStatus{2, Error::Kind::out_of_memory, "The graphics card is out of memory.",
+                "Choose a smaller size, or close other programs that use the card."},
+    KnownStatus{100, Error::Kind::failure, "The NVIDIA driver finds no card.", ""},
+    KnownStatus{209, Error::Kind::failure, "This build of Tintype has no kernels for this card.",
+                "Build it with TINTYPE_BACKENDS=all ./run build."},
+    KnownStatus{222, Error::Kind::failure, "The NVIDIA driver is too old to compile kernels for this card.",
+                update_driver},
+    KnownStatus{803, Error::Kind::failure, "The NVIDIA driver's library and kernel module differ in version.",
+                "Restart the computer."},
+};
+
+/// Statuses from here on report a fault on the card, after which its context is of no more use.
+constexpr Status first_fault = 700;
+
+SharedLibrary open_library() {
+    try {
+        return SharedLibrary("libcuda.so.1");
+    } catch (const Error&) {
+        throw failure("No NVIDIA driver is installed.", "If this computer has an NVIDIA card, install its driver.");
+    }
+}
+
+void bind_runtime(const SharedLibrary& library, gpu::Runtime& runtime) {
+    library.bind(runtime.memory_info, "cuMemGetInfo_v2");
+    library.bind(runtime.allocate, "cuMemAlloc_v2");
+    library.bind(runtime.free, "cuMemFree_v2");
+    library.bind(runtime.allocate_pinned, "cuMemHostAlloc");
+    library.bind(runtime.free_pinned, "cuMemFreeHost");
+    library.bind(runtime.copy_to_device, "cuMemcpyHtoDAsync_v2");
+    library.bind(runtime.copy_to_host, "cuMemcpyDtoHAsync_v2");
+    library.bind(runtime.copy_on_device, "cuMemcpyDtoDAsync_v2");
+    library.bind(runtime.create_stream, "cuStreamCreate");
+    library.bind(runtime.destroy_stream, "cuStreamDestroy_v2");
+    library.bind(runtime.stream_wait, "cuStreamWaitEvent");
+    library.bind(runtime.finish_stream, "cuStreamSynchronize");
+    library.bind(runtime.create_event, "cuEventCreate");
+    library.bind(runtime.destroy_event, "cuEventDestroy_v2");
+    library.bind(runtime.record_event, "cuEventRecord");
+    library.bind(runtime.query_event, "cuEventQuery");
+    library.bind(runtime.finish_event, "cuEventSynchronize");
+    library.bind(runtime.load_module, "cuModuleLoadData");
+    library.bind(runtime.unload_module, "cuModuleUnload");
+    library.bind(runtime.find_function, "cuModuleGetFunction");
+    library.bind(runtime.find_global, "cuModuleGetGlobal_v2");
+    library.bind(runtime.resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
+    library.bind(runtime.launch, "cuLaunchKernel");
+    library.bind(runtime.begin_capture, "cuStreamBeginCapture_v2");
+    library.bind(runtime.end_capture, "cuStreamEndCapture");
+    library.bind(runtime.destroy_captured, "cuGraphDestroy");
+    library.bind(runtime.instantiate, "cuGraphInstantiateWithFlags");
+    library.bind(runtime.launch_graph, "cuGraphLaunch");
+    library.bind(runtime.destroy_graph, "cuGraphExecDestroy");
+}
+
+} // namespace
+
+DriverLibrary::DriverLibrary() {
+    const SharedLibrary library = open_library();
+    int version = 0; // 1000 * major + 10 * minor of the newest CUDA that it runs.
+    Status (*driver_version)(int*) = nullptr;
+    library.bind(error_string_, "cuGetErrorString");
+    library.bind(driver_version, "cuDriverGetVersion");
+    check(driver_version(&version));
+    if (version < oldest_version)
+        throw failure(std::format("The NVIDIA driver runs CUDA {}.{}, and Tintype needs 12.0 (driver 525) or newer.",
+                                  version / 1000, version % 1000 / 10),
+                      update_driver);
+
+    bind_runtime(library, runtime);
+    library.bind(device_count, "cuDeviceGetCount");
+    library.bind(device_at, "cuDeviceGet");
+    library.bind(device_name, "cuDeviceGetName");
+    library.bind(device_memory, "cuDeviceTotalMem_v2");
+    library.bind(device_attribute_, "cuDeviceGetAttribute");
+    library.bind(retain_context, "cuDevicePrimaryCtxRetain");
+    library.bind(release_context, "cuDevicePrimaryCtxRelease_v2");
+    library.bind(make_current, "cuCtxSetCurrent");
+    library.bind(set_function_attribute, "cuFuncSetAttribute");
+
+    Status (*initialise)(unsigned) = nullptr;
+    library.bind(initialise, "cuInit");
+    check(initialise(0));
+}
+
+void DriverLibrary::check(Status status) const {
+    if (status == 0)
+        return;
+    if (const auto* known = std::ranges::find(known_statuses, status, &KnownStatus::status);
+        known != known_statuses.end())
+        throw Error(known->kind, known->message, known->fix);
+    const char* text = nullptr;
+    error_string_(status, &text);
+    throw Error(status >= first_fault ? Error::Kind::device_lost : Error::Kind::failure,
+                std::format("The NVIDIA driver reports: {} (error {}).", text != nullptr ? text : "unknown", status),
+                "Try again. If it keeps happening, restart the computer or update the driver.");
+}
+
+int DriverLibrary::attribute(int device, Attribute which) const {
+    int value = 0;
+    check(device_attribute_(&value, static_cast<int>(which), device));
+    return value;
+}
+
+} // namespace tintype::cuda

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "backends/gpu/driver.h"
+
+namespace tintype::cuda {
+
+using gpu::Status;
+
+/// The parts of NVIDIA's driver API that we use, loaded at run time: users need no toolkit, and a machine without the
+/// driver can still load this plug-in and be told so.
+struct DriverLibrary {
+    /// Loads and initialises the driver. Throws, with the fix, if it is missing or too old.
+    DriverLibrary();
+
+    void check(Status status) const;
+
+    enum class Attribute : std::uint8_t {
+        multiprocessors = 16,
+        integrated = 18,
+        major = 75,
+        minor = 76,
+        shared_bytes_per_block = 97,
+    };
+    int attribute(int device, Attribute which) const;
+
+    static constexpr int max_dynamic_shared_bytes = 8; ///< A function's attribute.
+
+    gpu::Runtime runtime{};
+    Status (*device_count)(int*){};
+    Status (*device_at)(int* device, int index){};
+    Status (*device_name)(char*, int capacity, int device){};
+    Status (*device_memory)(std::size_t*, int device){};
+    Status (*retain_context)(void**, int device){};
+    Status (*release_context)(int device){};
+    Status (*make_current)(void* context){};
+    Status (*set_function_attribute)(gpu::Function, int attribute, int value){};
+
+private:
+    Status (*device_attribute_)(int*, int attribute, int device){};
+    Status (*error_string_)(Status, const char**){};
+};
+
+} // namespace tintype::cuda

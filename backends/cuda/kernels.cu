@@ -1,0 +1,3 @@
+#include "backends/cuda/tensor_core.cuh"
+
+#include "backends/gpu/kernels/entries.cuh"

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+// All that the kernels in backends/gpu need to know of NVIDIA's chips, apart from the matrix unit.
+
+#define TINTYPE_DEVICE __device__ __forceinline__
+#define TINTYPE_KERNEL_ARGUMENT const __grid_constant__
+
+namespace tintype::gpu {
+
+constexpr int warp_size = 32;
+constexpr bool async_copies = __CUDA_ARCH__ >= 800;
+
+TINTYPE_DEVICE int lane() {
+    return threadIdx.x % warp_size;
+}
+TINTYPE_DEVICE int warp() {
+    return threadIdx.x / warp_size;
+}
+TINTYPE_DEVICE void sync_warp() {
+    __syncwarp();
+}
+TINTYPE_DEVICE float shuffle_xor(float value, int mask) {
+    return __shfl_xor_sync(~0U, value, mask);
+}
+
+/// Hides how a part of an address came about. The compiler otherwise mixes it with the constants added later, which
+/// then cost a register each instead of folding into the instruction.
+TINTYPE_DEVICE int opaque(int value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
+template <class T>
+TINTYPE_DEVICE T* opaque(T* pointer) {
+    asm("" : "+l"(pointer));
+    return pointer;
+}
+
+TINTYPE_DEVICE float fast_exp2(float x) {
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+TINTYPE_DEVICE float fast_reciprocal(float x) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+using Half = __half;
+
+TINTYPE_DEVICE float to_float(Half value) {
+    return __half2float(value);
+}
+TINTYPE_DEVICE Half to_half(float value) {
+    return __float2half_rn(value);
+}
+TINTYPE_DEVICE float f16_to_float(unsigned short bits) {
+    return __half2float(__ushort_as_half(bits));
+}
+
+TINTYPE_DEVICE std::uint32_t pack_pair(float low, float high) {
+    const __half2 pair = __floats2half2_rn(low, high);
+    return reinterpret_cast<const std::uint32_t&>(pair);
+}
+
+TINTYPE_DEVICE void unpack_pair(std::uint32_t bits, float& low, float& high) {
+    low = __low2float(reinterpret_cast<const __half2&>(bits));
+    high = __high2float(reinterpret_cast<const __half2&>(bits));
+}
+
+struct alignas(16) Vector {
+    std::uint32_t pairs[4];
+};
+
+template <class T>
+TINTYPE_DEVICE T* global_pointer(std::uint64_t address) {
+    return static_cast<T*>(__cvta_global_to_generic(address));
+}
+
+TINTYPE_DEVICE Vector load_vector(const Vector* from) {
+    const uint4 bits = *reinterpret_cast<const uint4*>(from);
+    return {bits.x, bits.y, bits.z, bits.w};
+}
+
+TINTYPE_DEVICE void store_vector(Vector* to, const Vector& vector) {
+    *reinterpret_cast<uint4*>(to) = {vector.pairs[0], vector.pairs[1], vector.pairs[2], vector.pairs[3]};
+}
+
+/// Past the block's own cache, for what another block of the same kernel wrote.
+TINTYPE_DEVICE float2 load_fresh(const float2* from) {
+    return __ldcg(from);
+}
+
+using SharedAddress = std::uint32_t;
+
+TINTYPE_DEVICE std::byte* shared_memory() {
+    extern __shared__ __align__(128) std::byte dynamic_shared[];
+    return dynamic_shared;
+}
+
+TINTYPE_DEVICE SharedAddress shared_address(const void* pointer) {
+    return __cvta_generic_to_shared(pointer);
+}
+
+/// One vector, or zeros, on its way to shared memory. Work placed between start and finish hides its latency.
+/// It has arrived after finish, commit_copies, await_copies and a barrier.
+#if __CUDA_ARCH__ >= 800
+struct SharedCopy {
+    TINTYPE_DEVICE void start(SharedAddress to, const Vector* from, bool present) {
+        asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+                     "r"(present ? 16 : 0));
+    }
+    TINTYPE_DEVICE void finish() const {}
+};
+
+TINTYPE_DEVICE void commit_copies() {
+    asm volatile("cp.async.commit_group;");
+}
+
+/// Waits until at most this many committed groups are under way.
+template <int Pending>
+TINTYPE_DEVICE void await_copies() {
+    asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+}
+#else
+struct SharedCopy {
+    SharedAddress target;
+    Vector vector;
+
+    TINTYPE_DEVICE void start(SharedAddress to, const Vector* from, bool present) {
+        target = to;
+        vector = present ? load_vector(from) : Vector{};
+    }
+    TINTYPE_DEVICE void finish() const { store_vector(static_cast<Vector*>(__cvta_shared_to_generic(target)), vector); }
+};
+
+TINTYPE_DEVICE void commit_copies() {}
+
+template <int Pending>
+TINTYPE_DEVICE void await_copies() {}
+#endif
+
+} // namespace tintype::gpu

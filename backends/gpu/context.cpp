@@ -1,0 +1,165 @@
+#include "backends/gpu/context.h"
+
+#include "backends/gpu/lowering.h"
+
+#include <chrono>
+
+namespace tintype::gpu {
+namespace {
+
+struct OwnedBuffer final : GpuBuffer {
+    explicit OwnedBuffer(const Runtime& functions) : runtime(functions) {}
+    ~OwnedBuffer() override {
+        if (address != 0)
+            runtime.free(address);
+        if (host != nullptr)
+            runtime.free_pinned(host);
+    }
+
+    const Runtime& runtime;
+};
+
+template <class Base, class Handle>
+struct Holder final : Base {
+    explicit Holder(Owned<Handle> owned) : handle(std::move(owned)) {}
+    static Handle of(Base& base) { return static_cast<Holder&>(base).handle.get(); }
+
+    Owned<Handle> handle;
+};
+
+using GpuMarker = Holder<Marker, DriverEvent>;
+using GpuRecording = Holder<Recording, ReadyGraph>;
+
+class GpuContext final : public Context {
+public:
+    explicit GpuContext(std::unique_ptr<Driver> driver)
+        : driver_(std::move(driver)), runtime_(driver_->runtime()), available_when_empty_(available_bytes()),
+          streams_{create_stream(), create_stream()}, kernels_(*driver_, stream(Queue::compute)) {}
+
+    DeviceLimits limits() const override {
+        return {.max_buffer_bytes = std::uint64_t{1} << 40,
+                .overhead_bytes = std::uint64_t{32} << 20,
+                .program_flops = 4e12};
+    }
+
+    MemoryUse memory_use() override {
+        const std::uint64_t available = available_bytes();
+        return {available_when_empty_ - std::min(available, available_when_empty_), available};
+    }
+
+    std::unique_ptr<Buffer> allocate(MemoryKind kind, std::uint64_t bytes) override {
+        auto buffer = std::make_unique<OwnedBuffer>(runtime_);
+        void* host = nullptr;
+        check(kind == MemoryKind::device ? runtime_.allocate(&buffer->address, bytes)
+                                         : runtime_.allocate_pinned(&host, bytes, 0));
+        buffer->host = static_cast<std::byte*>(host);
+        return buffer;
+    }
+
+    void copy(Queue queue, Region to, Region from, std::uint64_t bytes) override {
+        const Address target = static_cast<GpuBuffer*>(to.buffer)->address + to.offset;
+        const Address source = static_cast<GpuBuffer*>(from.buffer)->address + from.offset;
+        if (from.buffer->host != nullptr)
+            check(runtime_.copy_to_device(target, from.buffer->host + from.offset, bytes, stream(queue)));
+        else if (to.buffer->host != nullptr)
+            check(runtime_.copy_to_host(to.buffer->host + to.offset, source, bytes, stream(queue)));
+        else
+            check(runtime_.copy_on_device(target, source, bytes, stream(queue)));
+    }
+
+    std::unique_ptr<Marker> create_marker() override {
+        return std::make_unique<GpuMarker>(
+            create(runtime_.create_event, runtime_.destroy_event, Runtime::event_blocking_untimed));
+    }
+
+    void record(Queue queue, Marker& marker) override {
+        check(runtime_.record_event(GpuMarker::of(marker), stream(queue)));
+    }
+
+    void queue_wait(Queue queue, Marker& marker) override {
+        check(runtime_.stream_wait(stream(queue), GpuMarker::of(marker), 0));
+    }
+
+    // Waking from sleep costs more than a small copy takes, and polling through a long step would burn a core.
+    void host_wait(Marker& marker) override {
+        const auto sleep_at = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+        while (std::chrono::steady_clock::now() < sleep_at)
+            if (runtime_.query_event(GpuMarker::of(marker)) == 0)
+                return;
+        check(runtime_.finish_event(GpuMarker::of(marker)));
+    }
+
+    std::uint64_t weight_bytes(WeightKind kind, std::int64_t rows, std::int64_t cols) override {
+        return static_cast<std::uint64_t>(rows * cols * taps_of(kind)) * 2;
+    }
+
+    std::uint64_t scratch_bytes(const Op& op) override { return lower(kernels_, op).scratch_bytes; }
+
+    std::unique_ptr<Recording> compile(std::span<const Op> ops) override {
+        std::vector<Launch> launches;
+        for (const Op& op : ops)
+            std::ranges::copy(lower(kernels_, op).launches, std::back_inserter(launches));
+        const Owned<CapturedGraph> captured = capture(launches);
+        return std::make_unique<GpuRecording>(create(runtime_.instantiate, runtime_.destroy_graph, captured.get(), 0));
+    }
+
+    void run(Recording& recording) override {
+        check(runtime_.launch_graph(GpuRecording::of(recording), stream(Queue::compute)));
+    }
+
+private:
+    void check(Status status) const { driver_->check(status); }
+    Stream stream(Queue queue) const { return streams_.at(static_cast<std::size_t>(queue)).get(); }
+
+    template <class Handle, class... Parameters>
+    Owned<Handle> create(Status (*make)(Handle*, Parameters...), Status (*release)(Handle),
+                         std::type_identity_t<Parameters>... parameters) const {
+        Handle handle = nullptr;
+        check(make(&handle, parameters...));
+        return {handle, release};
+    }
+
+    Owned<Stream> create_stream() const {
+        return create(runtime_.create_stream, runtime_.destroy_stream, Runtime::stream_non_blocking);
+    }
+
+    std::uint64_t available_bytes() const {
+        std::size_t available = 0;
+        std::size_t total = 0;
+        check(runtime_.memory_info(&available, &total));
+        return available;
+    }
+
+    Owned<CapturedGraph> capture(std::span<const Launch> launches) const {
+        Stream recorder = stream(Queue::compute);
+        CapturedGraph graph = nullptr;
+        check(runtime_.begin_capture(recorder, Runtime::capture_thread_local));
+        try {
+            for (const auto& [function, grid, threads, shared_bytes, arguments] : launches) {
+                const void* const argument = arguments.data();
+                check(runtime_.launch(function, grid[0], grid[1], grid[2], threads, 1, 1, shared_bytes, recorder,
+                                      &argument, nullptr));
+            }
+        } catch (...) {
+            if (runtime_.end_capture(recorder, &graph) == 0)
+                runtime_.destroy_captured(graph);
+            throw;
+        }
+        check(runtime_.end_capture(recorder, &graph));
+        return {graph, runtime_.destroy_captured};
+    }
+
+    std::unique_ptr<Driver> driver_;
+    const Runtime& runtime_;
+    std::uint64_t available_when_empty_;
+    std::array<Owned<Stream>, 2> streams_;
+    KernelSet kernels_;
+};
+
+} // namespace
+
+std::unique_ptr<Context> make_context(std::unique_ptr<Driver> driver) {
+    return std::make_unique<GpuContext>(std::move(driver));
+}
+
+} // namespace tintype::gpu

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "backends/api/table.h"
+
+#include <memory>
+
+namespace tintype::gpu {
+
+using Status = int;
+using Address = std::uint64_t;
+using Module = struct ModuleTag*;
+using Function = struct FunctionTag*;
+using Stream = struct StreamTag*;
+using DriverEvent = struct EventTag*;
+using CapturedGraph = struct CapturedGraphTag*;
+using ReadyGraph = struct ReadyGraphTag*;
+
+/// The functions that CUDA's driver API and HIP's module API have in common, under different names.
+struct Runtime {
+    Status (*memory_info)(std::size_t* available, std::size_t* total);
+    Status (*allocate)(Address*, std::size_t);
+    Status (*free)(Address);
+    Status (*allocate_pinned)(void**, std::size_t, unsigned flags);
+    Status (*free_pinned)(void*);
+    Status (*copy_to_device)(Address, const void*, std::size_t, Stream);
+    Status (*copy_to_host)(void*, Address, std::size_t, Stream);
+    Status (*copy_on_device)(Address, Address, std::size_t, Stream);
+
+    Status (*create_stream)(Stream*, unsigned flags);
+    Status (*destroy_stream)(Stream);
+    Status (*stream_wait)(Stream, DriverEvent, unsigned flags);
+    Status (*finish_stream)(Stream);
+    Status (*create_event)(DriverEvent*, unsigned flags);
+    Status (*destroy_event)(DriverEvent);
+    Status (*record_event)(DriverEvent, Stream);
+    Status (*query_event)(DriverEvent);
+    Status (*finish_event)(DriverEvent);
+
+    Status (*load_module)(Module*, const void* image);
+    Status (*unload_module)(Module);
+    Status (*find_function)(Function*, Module, const char* name);
+    Status (*find_global)(Address*, std::size_t*, Module, const char* name);
+    Status (*resident_blocks)(int* blocks, Function, int threads, std::size_t shared_bytes);
+    Status (*launch)(Function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned threads_x,
+                     unsigned threads_y, unsigned threads_z, unsigned shared_bytes, Stream,
+                     const void* const* arguments, void** extra);
+
+    Status (*begin_capture)(Stream, int mode);
+    Status (*end_capture)(Stream, CapturedGraph*);
+    Status (*destroy_captured)(CapturedGraph);
+    Status (*instantiate)(ReadyGraph*, CapturedGraph, unsigned long long flags);
+    Status (*launch_graph)(ReadyGraph, Stream);
+    Status (*destroy_graph)(ReadyGraph);
+
+    static constexpr unsigned stream_non_blocking = 1;
+    static constexpr unsigned event_blocking_untimed = 1 | 2;
+    static constexpr int capture_thread_local = 1;
+};
+
+/// A vendor's driver with one card made current: all that the shared host code leaves to the vendor.
+class Driver {
+public:
+    struct Card {
+        int multiprocessors;
+        int shared_bytes_per_block;
+    };
+
+    virtual ~Driver() = default;
+
+    virtual const Runtime& runtime() const = 0;
+    virtual Card card() const = 0;
+    /// The compiled kernels, for load_module.
+    virtual const void* kernel_image() const = 0;
+    /// Throws the error that a failed status stands for.
+    virtual void check(Status status) const = 0;
+    virtual void allow_shared_memory(Function function, int bytes) const = 0;
+};
+
+/// A driver's handle with the function that releases it.
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Status (*)(Handle)>;
+
+} // namespace tintype::gpu

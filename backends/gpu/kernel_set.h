@@ -1,0 +1,30 @@
+#pragma once
+
+#include "backends/gpu/driver.h"
+#include "backends/gpu/kernels/tiles.h"
+
+#include <vector>
+
+namespace tintype::gpu {
+
+template <class Tile>
+struct TiledKernel {
+    Tile tile;
+    Function function;
+    int threads;
+    int resident_blocks; ///< On one multiprocessor.
+};
+
+/// The kernels, loaded on a card. Tiles that exceed its shared memory are left out.
+struct KernelSet {
+    KernelSet(const Driver& driver, Stream stream);
+
+    Owned<Module> module;
+    Driver::Card card;
+    KernelTraits traits{};
+    std::vector<TiledKernel<ProductTile>> products;
+    std::vector<TiledKernel<AttentionTile>> attentions;
+    Function add_partial_sums, group_statistics, group_norm, row_norm, pointwise, prepare_weight;
+};
+
+} // namespace tintype::gpu

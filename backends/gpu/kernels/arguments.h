@@ -1,0 +1,98 @@
+#pragma once
+
+#include "backends/api/dtype.h"
+
+#include <cstdint>
+
+// What the host passes to each kernel. Compiled by both the host's and the GPU's compiler.
+
+namespace tintype::gpu {
+
+/// Kernels move activations in vectors of this many 16-bit values.
+constexpr int vector_width = 8;
+constexpr int vector_bytes = 16;
+
+/// What the loaded code was compiled to do; the host reads it from the module.
+struct KernelTraits {
+    int warp_size;
+    int async_copies; ///< Whether memory is copied to shared memory without passing through registers.
+};
+
+/// A matrix of 16-bit values, with its stride counted in vectors. An absent one has the address 0.
+struct Rows {
+    std::uint64_t address;
+    int stride;
+};
+
+/// Every activation is x * sigmoid(x * (a + b x^2 + c x^4)), so that kernels need no branch. None has a = 0.
+struct Curve {
+    float a, b, c;
+};
+
+/// Linear layers and convolutions are one product: out[row] = sum over taps of x[source(row, tap)] weight[tap]^T.
+/// A prepared weight is [outputs][taps][inputs].
+struct ProductArguments {
+    Rows x, weight, bias, sample_bias, residual, out;
+    std::uint64_t partial_sums; ///< f32 [splits][rows][outputs], if the sum is split.
+    int rows;
+    int outputs; ///< Of a gated product, half the weight's rows.
+    int inputs;
+    int taps; ///< 1 or 9.
+    int splits;
+    int gated;
+    Curve curve;
+    int height, width, out_height, out_width;
+    int stride, pad, upsample;
+};
+
+struct AttentionArguments {
+    Rows q, k, v, out;
+    std::uint64_t key_lengths;
+    int queries, keys; ///< Of one sample.
+    int head_size;
+    int causal;
+    float scale;
+};
+
+constexpr int group_threads = 512;
+constexpr int max_group_channels = group_threads * vector_width;
+
+/// For both steps. A block takes a run of one sample's pixels.
+struct GroupArguments {
+    Rows x, weight, bias, out;
+    std::uint64_t partial_sums; ///< Two f32 for each [sample][group][block].
+    std::uint64_t statistics;
+    int pixels; ///< Of one sample.
+    int pixels_per_block;
+    int channels, groups;
+    float epsilon;
+    Curve curve;
+};
+
+constexpr int light_threads = 256;
+
+struct RowNormArguments {
+    Rows x, weight, bias, out;
+    int rows, channels;
+    float epsilon;
+};
+
+/// out[row] = curve(a[indices[row]] + or * b[row / run]), where indices, b and the curve are each optional.
+struct PointwiseArguments {
+    Rows a, b, out;
+    std::uint64_t indices;
+    int rows, channels;
+    int run;
+    int multiply;
+    Curve curve;
+};
+
+/// One part of a weight, from [rows][inputs][taps] to [out_rows][taps][out_inputs].
+struct PrepareArguments {
+    std::uint64_t source, out;
+    DType dtype;
+    int rows, inputs, taps;
+    int out_rows, out_inputs;
+};
+
+} // namespace tintype::gpu

@@ -1,0 +1,241 @@
+#pragma once
+
+#include "backends/gpu/kernels/tiles.h"
+#include "backends/gpu/kernels/vector.cuh"
+
+#include <numeric>
+
+namespace tintype::gpu {
+
+template <int RowBytes>
+struct PaddedTile {
+    SharedAddress base;
+
+    TINTYPE_DEVICE SharedAddress at(int block_row, int row, int column) const {
+        return base + (block_row + row) * RowBytes + column * vector_bytes;
+    }
+};
+
+/// Copies `Count` rows of one head into shared memory, with zeros past the head's size and past the last row.
+template <AttentionTile Tile, int Count>
+class HeadLoader {
+    static constexpr int threads = Tile.row_warps * Tile.slices * warp_size;
+    static constexpr int vectors = Tile.width() / vector_width;
+    static constexpr int passes = Count * vectors / threads;
+    static constexpr int row_threads = std::gcd(vectors, threads); // So that a thread's copies differ by constants.
+    static constexpr int row_passes = vectors / row_threads;
+    static_assert(Count % (threads / row_threads) == 0);
+
+public:
+    TINTYPE_DEVICE void start(PaddedTile<Tile.row_bytes()> to, const Vector* from, int stride, int rows,
+                              int head_size) {
+        const int first_row = threadIdx.x / row_threads;
+        const int first_column = threadIdx.x % row_threads;
+        const SharedAddress target = opaque(to.at(0, first_row, first_column));
+        from = opaque(from + (first_row * stride + first_column));
+#pragma unroll
+        for (int i = 0; i < passes; ++i) {
+            const int row = i / row_passes * (threads / row_threads);
+            const int column = i % row_passes * row_threads;
+            copies_[i].start(target + row * Tile.row_bytes() + column * vector_bytes, from + row * stride + column,
+                             first_row < rows - row && (first_column + column) * vector_width < head_size);
+        }
+    }
+
+    /// Waits for the whole block's copies.
+    TINTYPE_DEVICE void finish() {
+#pragma unroll
+        for (const SharedCopy& copy : copies_)
+            copy.finish();
+        commit_copies();
+        await_copies<0>();
+        __syncthreads();
+    }
+
+private:
+    SharedCopy copies_[passes];
+};
+
+/// The softmax of 16 rows, taken a tile of scores at a time: earlier sums are rescaled when the maximum rises.
+class OnlineSoftmax {
+public:
+    TINTYPE_DEVICE OnlineSoftmax() {
+#pragma unroll
+        for (int r = 0; r < Accumulator::rows; ++r) {
+            peak_[r] = -INFINITY;
+            total_[r] = 0;
+        }
+    }
+
+    /// Turns scores into unnormalised weights. `scale` includes the change of base to 2.
+    template <int Keys, int Width>
+    TINTYPE_DEVICE void update(Accumulator (&scores)[Keys], Accumulator (&out)[Width], float scale) {
+#pragma unroll
+        for (int r = 0; r < Accumulator::rows; ++r) {
+            float peak = peak_[r];
+            for_row(scores, r, [&](float score) { peak = fmaxf(peak, score); });
+            peak = Accumulator::row_max(peak);
+            const float fade = fast_exp2((peak_[r] - peak) * scale);
+            const float offset = -peak * scale;
+            peak_[r] = peak;
+            total_[r] *= fade;
+            for_row(out, r, [&](float& sum) { sum *= fade; });
+            for_row(scores, r, [&](float& score) { total_[r] += score = fast_exp2(fmaf(score, scale, offset)); });
+        }
+    }
+
+    template <int Width>
+    TINTYPE_DEVICE void normalise(Accumulator (&out)[Width]) const {
+#pragma unroll
+        for (int r = 0; r < Accumulator::rows; ++r)
+            for_row(out, r, [inverse = 1 / Accumulator::row_sum(total_[r])](float& sum) { sum *= inverse; });
+    }
+
+private:
+    /// Visits what this lane holds of its r-th row.
+    template <int Count, class Visit>
+    static TINTYPE_DEVICE void for_row(Accumulator (&tiles)[Count], int r, Visit&& visit) {
+#pragma unroll
+        for (Accumulator& tile : tiles)
+#pragma unroll
+            for (int i = 0; i < Accumulator::size; ++i)
+                if (Accumulator::row_index(i) == r)
+                    visit(tile.at[i]);
+    }
+
+    float peak_[Accumulator::rows];
+    float total_[Accumulator::rows]; ///< This lane's share.
+};
+
+/// The grid is [tiles of queries, heads, samples]. Values arrive while scores are computed, and the next keys while
+/// values are summed. Scores never leave the chip.
+template <AttentionTile Tile>
+TINTYPE_DEVICE void attention(const AttentionArguments& p) {
+    constexpr int down = Tile.warp_rows / fragment;
+    constexpr int depth = Tile.slice_width / fragment;
+    constexpr int across = Tile.keys / fragment;
+    using SharedTile = PaddedTile<Tile.row_bytes()>;
+
+    std::byte* const shared = shared_memory();
+    const SharedTile keys{shared_address(shared)};
+    const SharedTile values{keys.at(Tile.keys, 0, 0)};
+    const int first_query = blockIdx.x * Tile.rows();
+    const int head = blockIdx.y * p.head_size / vector_width;
+    const int sample = blockIdx.z;
+    const int warp_row = warp() / Tile.slices * Tile.warp_rows;
+    const int slice = warp() % Tile.slices;
+
+    HeadLoader<Tile, Tile.rows()> query_loader;
+    query_loader.start(keys, locate(p.q, sample * p.queries + first_query, head), p.q.stride, p.queries - first_query,
+                       p.head_size);
+    int key_count = p.key_lengths ? min(p.keys, global_pointer<int>(p.key_lengths)[sample]) : p.keys;
+    if (p.causal)
+        key_count = min(key_count, first_query + Tile.rows());
+    query_loader.finish();
+    LeftFragment queries[down][depth];
+#pragma unroll
+    for (int i = 0; i < down; ++i)
+#pragma unroll
+        for (int d = 0; d < depth; ++d)
+            queries[i][d].load(keys, warp_row + i * fragment, slice * Tile.slice_width + d * fragment);
+    __syncthreads();
+
+    HeadLoader<Tile, Tile.keys> loader;
+    const auto start = [&](SharedTile to, const Rows& from, int first_key) {
+        loader.start(to, locate(from, sample * p.keys + first_key, head), from.stride, key_count - first_key,
+                     p.head_size);
+    };
+    start(keys, p.k, 0);
+
+    Accumulator out[down][depth] = {};
+    OnlineSoftmax softmax[down];
+#pragma unroll 1
+    for (int first_key = 0; first_key < key_count; first_key += Tile.keys) {
+        loader.finish();
+        start(values, p.v, first_key);
+        Accumulator scores[down][across] = {};
+#pragma unroll
+        for (int d = 0; d < depth; ++d) {
+#pragma unroll
+            for (int j = 0; j < across; ++j) {
+                RightFragment key;
+                key.load(keys, j * fragment, slice * Tile.slice_width + d * fragment);
+#pragma unroll
+                for (int i = 0; i < down; ++i)
+                    scores[i][j].add_product(queries[i][d], key);
+            }
+        }
+
+        // Each lane's partial scores lie where the same lane of the other slices will look for them.
+        constexpr int lane_scores = down * across * Accumulator::size;
+        float* const exchange = reinterpret_cast<float*>(shared + Tile.operand_bytes()) + lane() +
+                                (warp() - slice) * lane_scores * warp_size;
+        const auto for_each_score = [&](auto&& visit) {
+#pragma unroll
+            for (int n = 0; n < lane_scores; ++n) {
+                const int i = n / Accumulator::size / across;
+                const int j = n / Accumulator::size % across;
+                visit(scores[i][j].at[n % Accumulator::size], n, i * fragment + Accumulator::row(n % Accumulator::size),
+                      j * fragment + Accumulator::column(n % Accumulator::size));
+            }
+        };
+        if constexpr (Tile.slices > 1)
+            for_each_score(
+                [&](float score, int n, int, int) { exchange[(slice * lane_scores + n) * warp_size] = score; });
+        loader.finish();
+        start(keys, p.k, first_key + Tile.keys);
+        if constexpr (Tile.slices > 1) {
+            for_each_score([&](float& score, int n, int, int) {
+                score = 0;
+#pragma unroll
+                for (int other = 0; other < Tile.slices; ++other)
+                    score += exchange[(other * lane_scores + n) * warp_size];
+            });
+        }
+
+        if (p.causal || first_key + Tile.keys > key_count) {
+            for_each_score([&](float& score, int, int row, int column) {
+                if (first_key + column >= (p.causal ? min(key_count, first_query + warp_row + row + 1) : key_count))
+                    score = -INFINITY;
+            });
+        }
+#pragma unroll
+        for (int i = 0; i < down; ++i)
+            softmax[i].update(scores[i], out[i], p.scale * log2_e);
+
+#pragma unroll
+        for (int j = 0; j < across; ++j) {
+#pragma unroll
+            for (int d = 0; d < depth; ++d) {
+                RightFragment value;
+                value.load_transposed(values, j * fragment, slice * Tile.slice_width + d * fragment);
+#pragma unroll
+                for (int i = 0; i < down; ++i)
+                    out[i][d].add_product(scores[i][j].as_left(), value);
+            }
+        }
+    }
+    loader.finish();
+
+    constexpr int stride = Tile.row_bytes() / sizeof(Half);
+    Half* const staged = reinterpret_cast<Half*>(shared);
+#pragma unroll
+    for (int i = 0; i < down; ++i) {
+        softmax[i].normalise(out[i]);
+#pragma unroll
+        for (int d = 0; d < depth; ++d)
+            out[i][d].store(staged + (warp_row + i * fragment) * stride + slice * Tile.slice_width + d * fragment,
+                            stride);
+    }
+    __syncthreads();
+    constexpr int vectors = Tile.width() / vector_width;
+    for (int index = threadIdx.x; index < Tile.rows() * vectors; index += blockDim.x) {
+        const int row = index / vectors;
+        const int column = index % vectors;
+        if (first_query + row < p.queries && column * vector_width < p.head_size)
+            store_vector(locate(p.out, sample * p.queries + first_query + row, head + column),
+                         *reinterpret_cast<const Vector*>(staged + row * stride + column * vector_width));
+    }
+}
+
+} // namespace tintype::gpu

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "backends/gpu/kernels/attention.cuh"
+#include "backends/gpu/kernels/norms.cuh"
+#include "backends/gpu/kernels/pointwise.cuh"
+#include "backends/gpu/kernels/product.cuh"
+
+// Everything that the host looks up by name. A vendor compiles its shim and then this file.
+
+namespace gpu = tintype::gpu;
+
+extern "C" {
+__device__ gpu::KernelTraits kernel_traits{gpu::warp_size, gpu::async_copies};
+}
+
+#define TINTYPE_ENTRY(name, threads, Arguments, ...)                                                                   \
+    extern "C" __global__ void __launch_bounds__(threads) name(TINTYPE_KERNEL_ARGUMENT gpu::Arguments arguments) {     \
+        gpu::__VA_ARGS__(arguments);                                                                                   \
+    }
+
+#define TINTYPE_PRODUCT_ENTRY(rows, cols, depth, row_warps, col_warps, stages)                                         \
+    TINTYPE_ENTRY(product_##rows##_##cols##_##depth, (row_warps) * (col_warps) * gpu::warp_size, ProductArguments,     \
+                  product<gpu::ProductTile{rows, cols, depth, row_warps, col_warps, stages}>)
+TINTYPE_PRODUCT_TILES(TINTYPE_PRODUCT_ENTRY)
+
+#define TINTYPE_ATTENTION_ENTRY(slice_width, slices, row_warps, warp_rows, keys)                                       \
+    TINTYPE_ENTRY(attention_##slice_width##_##slices##_##row_warps##_##warp_rows##_##keys,                             \
+                  (row_warps) * (slices) * gpu::warp_size, AttentionArguments,                                         \
+                  attention<gpu::AttentionTile{slice_width, slices, row_warps, warp_rows, keys}>)
+TINTYPE_ATTENTION_TILES(TINTYPE_ATTENTION_ENTRY)
+
+TINTYPE_ENTRY(add_partial_sums, gpu::light_threads, ProductArguments, add_partial_sums)
+TINTYPE_ENTRY(group_statistics, gpu::group_threads, GroupArguments, group_statistics)
+TINTYPE_ENTRY(group_norm, gpu::group_threads, GroupArguments, group_norm)
+TINTYPE_ENTRY(row_norm, gpu::light_threads, RowNormArguments, row_norm)
+TINTYPE_ENTRY(pointwise, gpu::light_threads, PointwiseArguments, pointwise)
+TINTYPE_ENTRY(prepare_weight, gpu::light_threads, PrepareArguments, prepare_weight)

@@ -1,0 +1,214 @@
+#include "backends/gpu/lowering.h"
+
+#include "backends/gpu/tile_choice.h"
+
+#include <cstring>
+#include <format>
+#include <limits>
+
+namespace tintype::gpu {
+namespace {
+
+Address address_of(const View& view) {
+    return view.buffer != nullptr ? static_cast<const GpuBuffer*>(view.buffer)->address + view.offset : 0;
+}
+
+/// Kernels count a tensor's vectors in 32 bits.
+Rows rows_of(const View& view) {
+    if (view.rows * view.stride / vector_width > std::numeric_limits<int>::max())
+        throw Error(Error::Kind::out_of_memory, "A tensor would be larger than 32 GiB.", "Choose a smaller size.");
+    return {view ? address_of(view) : 0, static_cast<int>(view.stride / vector_width)};
+}
+
+int rows_in(const View& view) {
+    return static_cast<int>(view.rows);
+}
+
+int cols_in(const View& view) {
+    return static_cast<int>(view.cols);
+}
+
+Curve curve_of(Activation activation) {
+    // In the order of Activation. The polynomial keeps within 2.6e-5 of the exact GELU, far below f16's rounding.
+    constexpr std::array<Curve, 4> curves{{{0}, {1}, {1.595015768F, 0.074011292F, -0.000703034F}, {1.702F}}};
+    return curves.at(static_cast<std::size_t>(activation));
+}
+
+class Lowering {
+public:
+    Lowering(const KernelSet& kernels, const Op& op) : kernels_(kernels), op_(op) {}
+
+    Lowered result() && { return std::move(lowered_); }
+
+    void operator()(const Linear& linear) {
+        product({.taps = 1, .gated = linear.gated ? 1 : 0, .curve = curve_of(linear.activation)});
+    }
+
+    void operator()(const Conv2d& conv) {
+        product({.sample_bias = in(Conv2d::sample_bias),
+                 .taps = 9,
+                 .curve = curve_of(conv.activation),
+                 .height = conv.height,
+                 .width = conv.width,
+                 .out_height = conv.out_height,
+                 .out_width = conv.out_width,
+                 .stride = conv.stride,
+                 .pad = conv.pad,
+                 .upsample = conv.upsample ? 1 : 0});
+    }
+
+    void operator()(const Attention& attention) {
+        const AttentionArguments p{in(Attention::q),
+                                   in(Attention::k),
+                                   in(Attention::v),
+                                   rows_of(op_.out),
+                                   in(Attention::key_lengths).address,
+                                   rows_in(op_.out) / attention.batch,
+                                   rows_in(op_.in[Attention::k]) / attention.batch,
+                                   cols_in(op_.out) / attention.heads,
+                                   attention.causal ? 1 : 0,
+                                   attention.scale};
+        const auto& kernel = choose_attention(kernels_, p.head_size, p.queries, attention.batch * attention.heads);
+        launch(kernel.function, {divide_up(p.queries, kernel.tile.rows()), attention.heads, attention.batch},
+               kernel.threads, p, kernel.tile.shared_bytes());
+    }
+
+    void operator()(const GroupStatistics& statistics) {
+        GroupArguments p = group_arguments(statistics.batch, statistics.groups, 2);
+        const std::int64_t blocks = divide_up(p.pixels, p.pixels_per_block);
+        p.statistics = address_of(op_.out);
+        p.partial_sums = scratch(blocks * statistics.batch * statistics.groups * 2);
+        launch(kernels_.group_statistics, {blocks, statistics.batch, 1}, group_threads, p);
+    }
+
+    void operator()(const GroupNorm& norm) {
+        GroupArguments p = group_arguments(norm.batch, norm.groups, 8);
+        p.weight = in(GroupNorm::weight);
+        p.bias = in(GroupNorm::bias);
+        p.out = rows_of(op_.out);
+        p.statistics = address_of(op_.in[GroupNorm::statistics]);
+        p.epsilon = norm.epsilon;
+        p.curve = curve_of(norm.activation);
+        launch(kernels_.group_norm, {divide_up(p.pixels, p.pixels_per_block), norm.batch, 1}, group_threads, p);
+    }
+
+    void operator()(const RowNorm& norm) {
+        launch_light(kernels_.row_norm, op_.out.rows * kernels_.traits.warp_size,
+                     RowNormArguments{in(RowNorm::x), in(RowNorm::weight), in(RowNorm::bias), rows_of(op_.out),
+                                      rows_in(op_.out), cols_in(op_.out), norm.epsilon});
+    }
+
+    void operator()(const Elementwise& elementwise) {
+        const View& b = op_.in[Elementwise::b];
+        pointwise({.b = rows_of(b),
+                   .run = b ? rows_in(op_.out) / rows_in(b) : 1,
+                   .multiply = elementwise.combine == Elementwise::Combine::multiply ? 1 : 0,
+                   .curve = curve_of(elementwise.activation)});
+    }
+
+    void operator()(const Gather& /*gather*/) { pointwise({.indices = address_of(op_.in[Gather::indices])}); }
+
+    void operator()(const Copy& /*copy*/) { pointwise({}); }
+
+    void operator()(const PrepareWeight& prepare) {
+        const int taps = taps_of(prepare.kind);
+        const std::int64_t row_bytes = op_.out.cols * taps * 2;
+        int first_row = 0;
+        for (std::size_t i = 0; i < max_op_inputs && op_.in[i]; ++i) {
+            const View& part = op_.in[i];
+            const bool is_last = i + 1 == max_op_inputs || !op_.in[i + 1]; // It also writes the rows of zeros.
+            const PrepareArguments p{address_of(part),
+                                     address_of(op_.out) + static_cast<Address>(first_row * row_bytes),
+                                     part.dtype,
+                                     rows_in(part),
+                                     cols_in(part) / taps,
+                                     taps,
+                                     is_last ? rows_in(op_.out) - first_row : rows_in(part),
+                                     cols_in(op_.out)};
+            launch_light(kernels_.prepare_weight, std::int64_t{p.out_rows} * p.out_inputs, p);
+            first_row += p.rows;
+        }
+    }
+
+private:
+    Rows in(std::size_t index) const { return rows_of(op_.in[index]); }
+
+    Address scratch(std::int64_t floats) {
+        lowered_.scratch_bytes = static_cast<std::uint64_t>(floats) * sizeof(float);
+        return address_of(op_.scratch);
+    }
+
+    template <class Arguments>
+    void launch(Function function, std::array<std::int64_t, 3> grid, int threads, const Arguments& arguments,
+                int shared_bytes = 0) {
+        Launch& added = lowered_.launches.emplace_back(function);
+        std::ranges::copy(grid, added.grid.begin());
+        added.threads = static_cast<unsigned>(threads);
+        added.shared_bytes = static_cast<unsigned>(shared_bytes);
+        static_assert(sizeof arguments <= sizeof added.arguments);
+        std::memcpy(added.arguments.data(), &arguments, sizeof arguments);
+    }
+
+    template <class Arguments>
+    void launch_light(Function function, std::int64_t threads, const Arguments& arguments) {
+        launch(function, {divide_up(threads, light_threads), 1, 1}, light_threads, arguments);
+    }
+
+    void product(ProductArguments p) {
+        p.x = in(Linear::x);
+        p.weight = {address_of(op_.in[Linear::weight]), p.taps * cols_in(op_.in[Linear::x]) / vector_width};
+        p.bias = in(Linear::bias);
+        p.residual = in(Linear::residual);
+        p.out = rows_of(op_.out);
+        p.rows = rows_in(op_.out);
+        p.outputs = cols_in(op_.out);
+        p.inputs = cols_in(op_.in[Linear::x]);
+
+        const auto [kernel, splits] = choose_product(kernels_, p);
+        p.splits = splits;
+        if (splits > 1)
+            p.partial_sums = scratch(splits * op_.out.rows * op_.out.cols);
+        const ProductTile& tile = kernel->tile;
+        launch(kernel->function, {divide_up(p.rows, tile.rows) * divide_up(p.outputs << p.gated, tile.cols), splits, 1},
+               kernel->threads, p, tile.shared_bytes(kernels_.traits.async_copies != 0, p.taps));
+        if (splits > 1)
+            launch_light(kernels_.add_partial_sums, op_.out.rows * op_.out.cols / vector_width, p);
+    }
+
+    GroupArguments group_arguments(int batch, int groups, int blocks_per_multiprocessor) const {
+        const View& x = op_.in[GroupNorm::x];
+        if (x.cols > max_group_channels)
+            throw failure(std::format("group_norm: {} channels are more than the {} that fit a block.", x.cols,
+                                      max_group_channels));
+        const std::int64_t least = std::int64_t{4} * (max_group_channels / x.cols); // One round of loads.
+        const std::int64_t share =
+            divide_up(x.rows, std::int64_t{blocks_per_multiprocessor} * kernels_.card.multiprocessors);
+        return {.x = rows_of(x),
+                .pixels = rows_in(x) / batch,
+                .pixels_per_block = static_cast<int>(divide_up(share, least) * least),
+                .channels = cols_in(x),
+                .groups = groups};
+    }
+
+    void pointwise(PointwiseArguments p) {
+        p.a = in(0);
+        p.out = rows_of(op_.out);
+        p.rows = rows_in(op_.out);
+        p.channels = cols_in(op_.out);
+        launch_light(kernels_.pointwise, op_.out.rows * op_.out.cols / vector_width, p);
+    }
+
+    const KernelSet& kernels_;
+    const Op& op_;
+    Lowered lowered_;
+};
+
+} // namespace
+
+Lowered lower(const KernelSet& kernels, const Op& op) {
+    Lowering lowering(kernels, op);
+    std::visit(lowering, op.params);
+    return std::move(lowering).result();
+}
+
+} // namespace tintype::gpu

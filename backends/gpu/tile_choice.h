@@ -1,0 +1,24 @@
+#pragma once
+
+#include "backends/gpu/kernel_set.h"
+
+// Chooses kernels from an op's shape and the card's properties alone, so that planning takes no time on the card and a
+// picture comes out the same in every run.
+
+namespace tintype::gpu {
+
+constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) {
+    return (count + size - 1) / size;
+}
+
+struct ProductChoice {
+    const TiledKernel<ProductTile>* kernel;
+    int splits; ///< Into how many parts the sum is cut, to give every multiprocessor work.
+};
+
+ProductChoice choose_product(const KernelSet& kernels, const ProductArguments& product);
+
+const TiledKernel<AttentionTile>& choose_attention(const KernelSet& kernels, int head_size, int queries,
+                                                   int heads_in_batch);
+
+} // namespace tintype::gpu
