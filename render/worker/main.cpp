@@ -28,6 +28,7 @@ CLI::App* add_command(CLI::App& app, Options& options, const char* name, const c
 void add_model_options(CLI::App* command, Options& options) {
     Settings& settings = options.settings;
     command->add_option("--model", settings.model);
+    command->add_option("--clip-skip", settings.clip_skip);
     command->add_option("--output", options.output)->required();
     command
         ->add_option_function<std::pair<int, int>>(
@@ -60,7 +61,6 @@ int run(int argc, char** argv) {
     picture->add_option("--cfg", settings.cfg);
     picture->add_option("--sampler", settings.sampler);
     picture->add_option("--schedule", settings.schedule);
-    picture->add_option("--clip-skip", settings.clip_skip);
 
     CLI::App* network = add_command(app, options, "network", "Run one network on raw f32 files", run_network);
     add_model_options(network, options);

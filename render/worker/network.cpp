@@ -23,7 +23,9 @@ std::vector<float> network_output(const Options& options, Residency& residency) 
     std::vector<float> input = read_floats(options.input);
 
     if (options.name == "text-encoder")
-        return model.text_encoder().encode(residency, std::vector<std::int32_t>(input.begin(), input.end())).read();
+        return model.text_encoder()
+            .encode(residency, std::vector<std::int32_t>(input.begin(), input.end()), options.settings.clip_skip)
+            .read();
 
     if (options.name == "decoder") {
         for (float& value : input)

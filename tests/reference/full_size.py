@@ -89,7 +89,9 @@ def compare(options: argparse.Namespace) -> bool:
         close = error <= options.limit  # False for NaN.
         passed &= close
         verdict = "ok" if close else "MISS"
-        print(f"{case.network:13} {error:9.5%} of RMS {rms(expected):.3f}, limit {options.limit:.1%}: {verdict}")
+        print(
+            f"{case.network + case.variant:17} {error:9.5%} of RMS {rms(expected):.3f}, limit {options.limit:.1%}: {verdict}"
+        )
     return passed
 
 

@@ -32,6 +32,7 @@ class Case:
     options: list[str]
     inputs: dict[str, torch.Tensor]
     output: torch.Tensor
+    variant: str = ""
 
 
 def load_text_encoder(model: Path, configs: Path | None) -> torch.nn.Module:
@@ -66,8 +67,13 @@ def cases(model: Path, configs: Path | None, width: int, height: int) -> Iterato
 
     ids = torch.randint(START, (2, 77), generator=generator)
     ids[:, 0], ids[0, 9:], ids[1, -1] = START, END, END  # A short prompt and a full one.
-    context = load_text_encoder(model, configs)(ids.to(DEVICE)).last_hidden_state
+    encoder = load_text_encoder(model, configs)
+    encoded = encoder(ids.to(DEVICE), output_hidden_states=True)
+    context = encoded.last_hidden_state
     yield Case("text-encoder", [], {"input": ids.float()}, context.cpu())
+
+    skipped = getattr(encoder, "text_model", encoder).final_layer_norm(encoded.hidden_states[-2])
+    yield Case("text-encoder", ["--clip-skip", "2"], {"input": ids.float()}, skipped.cpu(), "-skip")
 
     latents = torch.randn(2, 4, height // 8, width // 8, generator=generator)
     predicted = load("unet", model, configs)(latents.to(DEVICE), torch.tensor(TIMESTEP, device=DEVICE), context).sample
@@ -89,7 +95,7 @@ def main(model: Path, out: Path) -> None:
             "network": case.network,
             "options": case.options,
             "inputs": {name: write(f"{case.network}-{name}.f32", tensor) for name, tensor in case.inputs.items()},
-            "output": write(f"{case.network}-output.f32", case.output),
+            "output": write(f"{case.network}{case.variant}-output.f32", case.output),
             "shape": case.output.shape,
         }
         # 19x15 latents: odd both ways, so the UNet has to upsample to the size of its skip tensors.

@@ -1,0 +1,4 @@
+tintype_test(graph tintype_plan)
+tintype_test(pipeline tintype_pipeline tintype_messages)
+add_dependencies(graph_test tintype_backends)
+add_dependencies(pipeline_test tintype_backends)

@@ -62,7 +62,7 @@ private slots:
                     arguments << option.c_str();
                 for (const auto& [option, file] : entry.at("inputs").items())
                     arguments << ("--" + option).c_str() << text(references / file.get<std::string>());
-                QTest::addRow("%s %s", backend, network.c_str())
+                QTest::addRow("%s %s", backend, entry.at("output").get<std::string>().c_str())
                     << QString(backend) << arguments << QString::fromStdString(entry.at("output"));
             }
         }
