@@ -1,8 +1,7 @@
 #pragma once
 
 #include "backends/api/plugin.h"
-
-#include <dnnl.hpp>
+#include "backends/cpu/processor.h"
 
 #include <functional>
 #include <vector>
@@ -11,12 +10,6 @@
 // A task's result never depends on which thread runs it, so neither do the bits of the output.
 
 namespace tintype::cpu {
-
-struct Processor {
-    dnnl::engine engine;
-    DType activations;
-    int threads;
-};
 
 struct Task {
     std::int64_t index;

@@ -27,10 +27,12 @@ dnnl::primitive_attr shareable() {
 
 Block::Block(const Processor& processor, std::int64_t depth, std::int64_t width) {
     const Type type = type_of(processor);
-    layout_ = dnnl::matmul::primitive_desc(processor.engine, Desc({typical_rows, depth}, type, Tag::ab),
-                                           Desc({depth, width}, type, Tag::any),
-                                           Desc({typical_rows, width}, Type::f32, Tag::ab), shareable())
-                  .weights_desc();
+    const auto plan = processor.plans.find({depth, width}, [&] {
+        return ProductPlans::Plan(processor.engine, Desc({typical_rows, depth}, type, Tag::ab),
+                                  Desc({depth, width}, type, Tag::any), Desc({typical_rows, width}, Type::f32, Tag::ab),
+                                  shareable());
+    });
+    layout_ = plan.weights_desc();
     bytes_ = round_up(static_cast<std::int64_t>(layout_.get_size()), 64);
 }
 
@@ -58,13 +60,14 @@ Product::Product(const Processor& processor, std::int64_t rows, const Block& blo
     left_ = Desc({rows, depth}, type_of(processor), Tag::ab);
     sums_ = Desc({rows, width}, Type::f32, dnnl::memory::dims{sums_stride, 1});
 
-    dnnl::primitive_attr attributes = shareable();
-    if (mode == Mode::add) {
-        dnnl::post_ops sum;
-        sum.append_sum();
-        attributes.set_post_ops(sum);
-    }
-    const dnnl::matmul::primitive_desc plan(engine_, left_, block_, sums_, attributes);
+    const auto plan = processor.plans.find({depth, width, rows, sums_stride, static_cast<int>(mode)}, [&] {
+        dnnl::post_ops after;
+        if (mode == Mode::add)
+            after.append_sum();
+        dnnl::primitive_attr attributes = shareable();
+        attributes.set_post_ops(after);
+        return ProductPlans::Plan(engine_, left_, block_, sums_, attributes);
+    });
     // The reference kernel is hundreds of times slower: a picture would seem never to finish.
     if (std::string_view(plan.impl_info_str()).starts_with("ref"))
         throw failure(std::format("oneDNN has no fast {} product of {}x{} by {}x{} for this processor.",

@@ -46,7 +46,8 @@ void Team::run(std::span<const Step> steps) const {
     std::vector<Progress> progress(steps.size());
     std::atomic_flag failed;
     std::exception_ptr error;
-#pragma omp parallel num_threads(size())
+    const bool divisible = std::ranges::any_of(steps, [](const Step& step) { return step.pass.tasks > 1; });
+#pragma omp parallel num_threads(size()) if (divisible)
     {
         const SingleThreaded single_threaded;
         const int thread = omp_get_thread_num();
