@@ -8,6 +8,7 @@
 #include <QFileInfo>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 
 namespace tintype {
@@ -79,7 +80,11 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, SIG_IGN);
 #endif
     try {
-        return tintype::run(argc, argv);
+        const int exit_code = tintype::run(argc, argv);
+        if (std::ferror(stdout) != 0)
+            throw tintype::failure("The results could not be written to standard output.",
+                                   "Check the disk or the program that they are sent to.");
+        return exit_code;
     } catch (const tintype::Error& error) {
         return tintype::cli::report(error);
     } catch (const std::exception& error) {

@@ -56,6 +56,20 @@ void add_options(CLI::App& app, std::span<const Option> options, Arguments& argu
     }
 }
 
+/// In the order that CLI11 takes. It would read `--negative=` as a flag whose value is the next word.
+std::vector<std::string> reversed_words(std::span<char*> command_line) {
+    std::vector<std::string> words;
+    bool flags_ended = false;
+    for (const std::string_view word : command_line.subspan(1)) {
+        flags_ended = flags_ended || word == "--";
+        if (!flags_ended && word.starts_with("--") && word.find('=') == word.size() - 1)
+            words.insert(words.end(), {std::string(word.substr(0, word.size() - 1)), ""});
+        else
+            words.emplace_back(word);
+    }
+    return {words.rbegin(), words.rend()};
+}
+
 } // namespace
 
 Arguments parse_arguments(int argc, char** argv) {
@@ -84,14 +98,14 @@ Arguments parse_arguments(int argc, char** argv) {
     add_options(app, window_options, arguments);
 
     try {
-        app.parse(argc, app.ensure_utf8(argv));
+        app.parse(reversed_words({app.ensure_utf8(argv), static_cast<std::size_t>(argc)}));
     } catch (const CLI::Success& request) {
         app.exit(request);
         return {.command = Command::answered};
     } catch (const CLI::ParseError& error) {
         const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + ' ';
-        throw bad_input(error.what(), "Put quotes around a text of several words. `tintype " + command +
-                                          "--help` lists what it takes.");
+        throw bad_input(error.what(),
+                        "`tintype " + command + "--help` lists what it takes. A text of several words needs quotes.");
     }
     if (app.count("FILE") > 0 && arguments.command != Command::window)
         throw bad_input("There are too many arguments.",

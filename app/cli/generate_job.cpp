@@ -22,9 +22,20 @@ std::string prompt_text(const std::string& name, const std::string& bytes) {
     return bytes;
 }
 
+/// Paths pass through Qt and the pictures' settings as text, where other bytes would come to name another file.
+std::filesystem::path absolute_path(const std::string& flag, const std::string& bytes) {
+    const std::filesystem::path path = std::filesystem::current_path() / path_from_utf8(bytes);
+    if (!QByteArrayView(to_utf8(path)).isValidUtf8())
+        throw bad_input("The full path of " + flag + " is not valid UTF-8 text.", "Rename that file or its folder.");
+    return path;
+}
+
 ModelInfo model_from(const Arguments& arguments, const Preferences& preferences) {
-    if (arguments.model)
+    if (arguments.model) {
+        if (std::error_code ignored; std::filesystem::exists(path_from_utf8(*arguments.model), ignored))
+            std::ignore = absolute_path("--model", *arguments.model);
         return open_model(find_model(to_qt(*arguments.model), preferences));
+    }
     const UsualModel usual = usual_model(preferences);
     if (!usual.note.empty())
         say(usual.note);
@@ -34,8 +45,8 @@ ModelInfo model_from(const Arguments& arguments, const Preferences& preferences)
 Destination destination_from(const Arguments& arguments, const Preferences& preferences) {
     if (!arguments.output)
         return {preferences.pictures(), preferences.format(), {}};
-    const QFileInfo output(to_qt(*arguments.output));
-    if (output.isDir() || (output.fileName().isEmpty() && !arguments.output->empty()))
+    const QFileInfo output(path_to_qt(absolute_path("-o", *arguments.output)));
+    if (!arguments.output->empty() && (output.isDir() || output.fileName().isEmpty()))
         return {path_from_qt(output.absoluteFilePath()), preferences.format(), {}};
     return destination_file(path_from_utf8(*arguments.output));
 }

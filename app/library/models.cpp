@@ -71,7 +71,10 @@ std::filesystem::path model_named(const QString& name, const Preferences& prefer
 }
 
 std::filesystem::path find_model(const QString& path_or_name, const Preferences& preferences) {
-    const bool is_path = QFileInfo::exists(path_or_name) || QFileInfo(path_or_name).fileName() != path_or_name;
+    // A folder of pictures that happens to have a model's name must not hide the model.
+    const QFileInfo info(path_or_name);
+    const bool is_path = info.isFile() || info.fileName() != path_or_name ||
+                         !QDir(path_or_name).entryList({"*.json", "*.safetensors", "unet"}).isEmpty();
     return is_path ? path_from_qt(path_or_name) : model_named(path_or_name, preferences);
 }
 

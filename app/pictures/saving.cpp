@@ -8,6 +8,8 @@
 #include <QSaveFile>
 #include <QUuid>
 
+#include <cerrno>
+
 namespace tintype {
 namespace {
 
@@ -46,8 +48,9 @@ public:
         QSaveFile file(path_to_qt(path_));
         if (!file.open(QIODevice::WriteOnly))
             throw bad_input(cannot_save(folder, file.errorString().toStdString()), choose_another);
+        // Qt loses the cause of a buffered write that stops part of the way.
         if (file.write(bytes) != bytes.size() || !file.flush() || !file.commit())
-            throw failure(cannot_save(folder, file.errorString().toStdString()),
+            throw failure(cannot_save(folder, std::generic_category().message(errno)),
                           "Make room on that disk, or choose another folder.");
     }
     StagedFile(const StagedFile&) = delete;
@@ -85,7 +88,7 @@ private:
 } // namespace
 
 Destination destination_file(const fs::path& file) {
-    const QFileInfo info(path_to_qt(file));
+    const QFileInfo info(path_to_qt(file.empty() ? file : fs::absolute(file))); // To Qt, ":x.png" is a resource.
     const std::optional format = format_of_extension(info.suffix());
     if (!format)
         throw bad_input("The name " + quoted_path(file) + " does not say which picture format to write.",

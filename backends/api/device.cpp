@@ -56,6 +56,8 @@ Device::Device(Backend backend, std::size_t index, std::size_t tier)
 MemoryUse Device::memory_use() {
     MemoryUse use{};
     backend_.check(table_.memory_use(context_.get(), &use));
+    // A driver's figure is the whole card's, and falls when another program lets go of memory.
+    use.used_bytes = std::max(use.used_bytes, allocated_bytes_);
     peak_bytes_ = std::max(peak_bytes_, use.used_bytes);
     return use;
 }

@@ -135,9 +135,15 @@ struct SharedCopy {
 
     TINTYPE_DEVICE void start(SharedAddress to, const Vector* from, bool present) {
         target = to;
-        vector = present ? load_vector(from) : Vector{};
+        vector = {};
+        asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.v4.b32 {%0, %1, %2, %3}, [%4]; }"
+                     : "+r"(vector.pairs[0]), "+r"(vector.pairs[1]), "+r"(vector.pairs[2]), "+r"(vector.pairs[3])
+                     : "l"(from), "r"(present ? 1 : 0));
     }
-    TINTYPE_DEVICE void finish() const { store_vector(static_cast<Vector*>(__cvta_shared_to_generic(target)), vector); }
+    TINTYPE_DEVICE void finish() const {
+        asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(target), "r"(vector.pairs[0]),
+                     "r"(vector.pairs[1]), "r"(vector.pairs[2]), "r"(vector.pairs[3]));
+    }
 };
 
 TINTYPE_DEVICE void commit_copies() {}

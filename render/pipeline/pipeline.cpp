@@ -16,6 +16,20 @@ constexpr double cheap_decode_flops = 20e9;
 constexpr auto preview_interval = std::chrono::milliseconds(40);
 constexpr int preview_rest = 2;
 
+/// Of a model's file, or of what lies in its folder and in the folders of its networks.
+std::vector<std::filesystem::file_time_type> modification_times(const std::filesystem::path& path) {
+    std::error_code ignored; // open_model has the better words for it.
+    std::vector times{std::filesystem::last_write_time(path, ignored)};
+    constexpr auto options = std::filesystem::directory_options::follow_directory_symlink;
+    for (std::filesystem::recursive_directory_iterator entry(path, options, ignored), end; entry != end;
+         entry.increment(ignored)) {
+        times.push_back(entry->last_write_time(ignored));
+        if (entry.depth() > 0)
+            entry.disable_recursion_pending();
+    }
+    return times;
+}
+
 bool same_prompt(const Settings& a, const Settings& b) {
     return a.prompt == b.prompt && a.negative == b.negative && a.clip_skip == b.clip_skip && a.guided() == b.guided();
 }
@@ -23,8 +37,7 @@ bool same_prompt(const Settings& a, const Settings& b) {
 } // namespace
 
 void Pipeline::load(const std::filesystem::path& path) {
-    std::error_code ignored; // open_model has the better words for it.
-    const auto modified = std::filesystem::last_write_time(path, ignored);
+    const std::vector modified = modification_times(path);
     if (loaded_ && loaded_->path == path && loaded_->modified == modified)
         return;
     loaded_ = std::make_unique<Loaded>(path, modified, open_model(path));

@@ -26,7 +26,7 @@ private:
 
     struct Loaded {
         std::filesystem::path path;
-        std::filesystem::file_time_type modified;
+        std::vector<std::filesystem::file_time_type> modified;
         std::unique_ptr<Model> model;
         std::optional<LatentColours> colours;
         Settings prompted_with;

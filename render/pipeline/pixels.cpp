@@ -10,9 +10,10 @@ namespace tintype {
 
 void require_finite(std::span<const float> values, std::string_view source) {
     if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); }))
-        throw Error(Error::Kind::not_finite,
-                    std::format("{} gave values that are not numbers (NaN), so there is no picture.", source),
-                    "The model is damaged or overflows 16-bit arithmetic. Try the CPU backend, or another model.");
+        throw Error(
+            Error::Kind::not_finite,
+            std::format("{} gave values that are not numbers (NaN), so there is no picture.", source),
+            "Download the model again or choose another: it is damaged, or overflows this device's arithmetic.");
 }
 
 Pixels to_pixels(std::span<const float> planes, int width, int height) {

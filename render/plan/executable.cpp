@@ -35,7 +35,7 @@ Executable::Executable(Device& device, Plan plan, std::vector<ResidentWeight> we
                 op.in[i] = bind(step.in[i], slot);
         }
         Program program = device.compile(ops);
-        segments_.push_back({std::move(ops), std::move(program), slot});
+        segments_.push_back({std::move(ops), std::move(program), device.create_event(), slot});
         if (!segment.transfers.empty())
             slot = 1 - slot;
     }
@@ -84,12 +84,15 @@ void Executable::fill(const Slot& slot, std::span<const Plan::Transfer> transfer
 
 void Executable::run(const std::stop_token& stop) {
     for (std::size_t i = 0; i < segments_.size(); ++i) {
+        if (i >= 2)
+            device_->wait(segments_[i - 2].done);
         check_stop(stop);
         const std::vector<Plan::Transfer>& transfers = plan_.segments[i].transfers;
         const Recorded& segment = segments_[i];
         if (!transfers.empty())
             fill(slots_[segment.slot], transfers);
         device_->run(segment.program);
+        device_->record(Queue::compute, segment.done);
         if (!transfers.empty())
             device_->record(Queue::compute, slots_[segment.slot].consumed);
         for (const auto& [part, offset] : transfers)

@@ -22,7 +22,7 @@ public:
     /// `weights` and `inputs` are in the order of the plan's, and are kept alive.
     Executable(Device& device, Plan plan, std::vector<ResidentWeight> weights, std::vector<Array> inputs);
 
-    /// Queues the work; reading an output waits for it. The stop token is looked at between segments.
+    /// Queues the work, at most two segments ahead of the device so that a stop is prompt. Reading an output waits.
     void run(const std::stop_token& stop = {});
 
     const Array& input(std::size_t index) const { return inputs_.at(index); }
@@ -42,6 +42,7 @@ private:
     struct Recorded {
         std::vector<Op> ops;
         Program program;
+        Event done;
         std::size_t slot;
     };
 

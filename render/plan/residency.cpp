@@ -1,5 +1,6 @@
 #include "render/plan/residency.h"
 
+#include <cmath>
 #include <format>
 
 namespace tintype {
@@ -12,11 +13,12 @@ WeightSet every_weight(const Graph& graph) {
     return weights;
 }
 
-Error no_room(std::uint64_t needed, std::uint64_t available) {
+Error no_room(std::uint64_t needed, std::uint64_t limit) {
     constexpr double mebibyte = 1 << 20;
     return {Error::Kind::out_of_memory,
-            std::format("This needs {:.0f} MiB of the device's memory, and {:.0f} MiB can be used.",
-                        static_cast<double>(needed) / mebibyte, static_cast<double>(available) / mebibyte),
+            std::format("This needs {:.0f} MiB of the device's memory, which is more than {}.",
+                        std::ceil(static_cast<double>(needed) / mebibyte),
+                        limit > 0 && needed > limit ? "the memory limit" : "is free"),
             "Choose a smaller size, close other programs, or raise the memory limit if you set one."};
 }
 
@@ -87,7 +89,7 @@ Plan Residency::stream(Stage stage, const Graph& graph) {
         evict(stage);
     const std::uint64_t available = available_bytes();
     if (least > available)
-        throw no_room(least, available);
+        throw no_room(least + device_.allocated_bytes() + device_.limits().overhead_bytes, policy_.limit);
 
     // Keeping a weight shifts the arena and the slots a little, so a plan is taken only once it is seen to fit.
     for (std::uint64_t room = available - least; room > 0; room = less_or_zero(room, 1 + available / 32)) {
@@ -148,7 +150,7 @@ void Residency::require_room(const Graph& graph) {
     for (const auto& [stage, weights] : stages_)
         room += weights.bytes;
     if (const std::uint64_t least = make_plan(graph, device_, every_weight(graph)).working_bytes(); least > room)
-        throw no_room(least, room);
+        throw no_room(least + device_.limits().overhead_bytes, policy_.limit);
 }
 
 } // namespace tintype

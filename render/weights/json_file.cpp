@@ -3,6 +3,7 @@
 #include "backends/platform/mapped_file.h"
 #include "render/weights/foreign_file.h"
 
+#include <algorithm>
 #include <format>
 
 namespace tintype {
@@ -33,10 +34,16 @@ bool nests_too_deeply(std::string_view text) {
 nlohmann::json parse_json_object(std::string_view text, const std::filesystem::path& file) {
     if (nests_too_deeply(text))
         throw damaged(file, std::format("its JSON nests more than {} levels deep", max_depth));
-    auto parsed = nlohmann::json::parse(text, nullptr, false);
-    if (!parsed.is_object())
-        throw damaged(file, parsed.is_discarded() ? "its JSON does not parse" : "its JSON is not an object");
-    return parsed;
+    try {
+        if (auto parsed = nlohmann::json::parse(text); parsed.is_object())
+            return parsed;
+    } catch (const nlohmann::json::parse_error& error) {
+        const auto line = 1 + std::ranges::count(text.substr(0, error.byte - 1), '\n');
+        throw damaged(file, std::format("its JSON does not parse at line {}", line));
+    } catch (const nlohmann::json::out_of_range&) {
+        throw damaged(file, "its JSON holds a number that is too large");
+    }
+    throw damaged(file, "its JSON is not an object");
 }
 
 nlohmann::json read_config(const std::filesystem::path& file) {

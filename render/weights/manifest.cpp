@@ -2,6 +2,8 @@
 
 #include "backends/platform/error.h"
 #include "backends/platform/utf8_path.h"
+#include "render/sampling/sampler.h"
+#include "render/sampling/schedule.h"
 #include "render/weights/json_file.h"
 
 #include <cmath>
@@ -11,10 +13,14 @@ namespace tintype {
 namespace {
 
 constexpr int manifest_version = 1;
+constexpr const char* correct_it = "Correct the file, or remove it: the model works without it.";
 
 class Manifest {
 public:
-    explicit Manifest(const std::filesystem::path& file) : file_(file), root_(read_config(file)) {}
+    explicit Manifest(const std::filesystem::path& file) try : file_(file), root_(read_config(file)) {
+    } catch (const Error& error) {
+        throw bad_input(error.what(), correct_it);
+    }
 
     bool empty() const { return root_.empty(); }
 
@@ -45,8 +51,7 @@ public:
 
 private:
     Error wrong(std::string_view key, std::string_view expected) const {
-        return bad_input(std::format("In {}, {} must be {}.", to_utf8(file_), key, expected),
-                         "Correct the file, or remove it: the model works without it.");
+        return bad_input(std::format("In {}, {} must be {}.", to_utf8(file_), key, expected), correct_it);
     }
 
     std::filesystem::path file_;
@@ -74,6 +79,12 @@ void apply_manifest(const std::filesystem::path& file, ModelInfo& model) {
     defaults.cfg = manifest.number("defaults/cfg", defaults.cfg, 0, 100, 0);
     manifest.read("defaults/sampler", defaults.sampler);
     manifest.read("defaults/schedule", defaults.schedule);
+    try {
+        defaults.sampler = find_sampler(defaults.sampler).name;
+        defaults.schedule = find_schedule(defaults.schedule).name;
+    } catch (const Error& error) {
+        throw bad_input(std::format("In {}: {}", to_utf8(file), error.what()), error.fix());
+    }
 }
 
 } // namespace tintype

@@ -89,9 +89,8 @@ def compare(options: argparse.Namespace) -> bool:
         close = error <= options.limit  # False for NaN.
         passed &= close
         verdict = "ok" if close else "MISS"
-        print(
-            f"{case.network + case.variant:17} {error:9.5%} of RMS {rms(expected):.3f}, limit {options.limit:.1%}: {verdict}"
-        )
+        name = case.network + case.variant
+        print(f"{name:17} {error:9.5%} of RMS {rms(expected):.3f}, limit {options.limit:.1%}: {verdict}")
     return passed
 
 

@@ -106,6 +106,19 @@ private slots:
         }
     }
 
+    void noticesThatANetworksFileWasReplaced() {
+        const test::Scratch scratch;
+        Settings settings = quick_fox();
+        settings.model = scratch / "model";
+        copy_with_nan(settings.model, &Checkpoint::vae, "decoder.", "vae");
+        Pipeline pipeline(device_);
+        QCOMPARE(kind_thrown_by([&] { pipeline.draw(settings, unobserved()); }), Error::Kind::not_finite);
+
+        const std::filesystem::path file = "vae/diffusion_pytorch_model.safetensors";
+        test::write_file(settings.model / file, test::read_file(test::starter / file));
+        QCOMPARE(kind_thrown_by([&] { pipeline.draw(settings, unobserved()); }), std::nullopt);
+    }
+
     void refusesWhatCannotFitBeforeTheFirstStep() {
         const Pipeline::Observer observer{[](Phase phase, int) { QCOMPARE(phase, Phase::loading); }};
         QCOMPARE(kind_thrown_by([&] { Pipeline(device_, {100'000}).draw(quick_fox(), observer); }),
