@@ -61,7 +61,6 @@ void RecentPictures::scan(const std::filesystem::path& folder) {
 }
 
 void RecentPictures::add(const SharedPicture& picture, const std::filesystem::path& path) {
-    ++latestView_;
     beginInsertRows({}, 0, 0);
     entries_.push_front({thumbnail_of(to_image(picture->pixels)), picture->record.prompt.value_or(""), path,
                          path.empty() ? picture : nullptr});
@@ -81,7 +80,7 @@ void RecentPictures::add(const SharedPicture& picture, const std::filesystem::pa
 
 void RecentPictures::view(int row) {
     const Entry& entry = entries_.at(row);
-    const int request = ++latestView_;
+    const int request = ++latestView_; // An answer that a later request has overtaken is dropped.
     if (entry.unsaved)
         return emit viewed({to_image(entry.unsaved->pixels), entry.unsaved->record, {}});
     background_.run([path = entry.path] { return view_picture(path); },

@@ -57,6 +57,8 @@ void ModelLibrary::choose(const std::filesystem::path& path) {
 }
 
 void ModelLibrary::chooseNamed(const QString& name, const std::function<void(bool)>& then) {
+    if (current_ && current_->info.name == name.toStdString())
+        return then(true);
     background_.run([name, preferences = preferences_.get()] { return read_model(model_named(name, preferences)); },
                     [this, then](const OpenModel& model) {
                         adopt(model);

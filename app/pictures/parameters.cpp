@@ -125,7 +125,7 @@ PictureRecord read_parameters(const QString& text) {
         return {};
 
     PictureRecord record{.app = "A1111"};
-    QStringList lines = text.trimmed().split('\n');
+    QStringList lines = text.trimmed().replace("\r\n", "\n").split('\n');
     if (const Pairs pairs = read_pairs(lines.last()); pairs.size() >= least_pairs) {
         read_settings(pairs, record);
         lines.removeLast();
@@ -133,10 +133,9 @@ PictureRecord read_parameters(const QString& text) {
 
     QStringList prompt;
     QStringList negative;
-    for (const QString& untrimmed : lines) {
-        const QString line = untrimmed.trimmed();
+    for (const QString& line : lines) {
         if (line.startsWith(negative_label))
-            negative << line.sliced(negative_label.size()).trimmed();
+            negative << line.sliced(negative_label.size());
         else
             (negative.isEmpty() ? prompt : negative) << line;
     }

@@ -1,0 +1,10 @@
+tintype_test(app tintype_app)
+tintype_use_qt(app_test)
+add_dependencies(app_test tintype-worker)
+
+tintype_test(command_line)
+tintype_use_qt(command_line_test)
+add_dependencies(command_line_test tintype)
+
+tintype_test(pictures tintype_app)
+tintype_use_qt(pictures_test)

@@ -13,18 +13,18 @@ namespace tintype {
 
 AdvancedFold::AdvancedFold(QWidget* parent)
     : QWidget(parent), toggle_(make_button(this, {}, "fold")), body_(new QWidget(this)),
-      width_(makeSpinBox("width", Settings::min_side, Settings::max_side)),
-      height_(makeSpinBox("height", Settings::min_side, Settings::max_side)),
-      steps_(makeSpinBox("steps", 1, Settings::max_steps)), guidance_(new QDoubleSpinBox(body_)),
-      sampler_(make_combo(body_, "sampler")), schedule_(make_combo(body_, "schedule")), seed_(new QLineEdit(body_)),
-      clipSkip_(makeSpinBox("clipSkip", 1, Settings::max_clip_skip)), rounding_(make_label(body_, {}, "warning")) {
+      width_(make_spin_box(body_, "width", Settings::min_side, Settings::max_side)),
+      height_(make_spin_box(body_, "height", Settings::min_side, Settings::max_side)),
+      steps_(make_spin_box(body_, "steps", 1, Settings::max_steps)),
+      guidance_(make_decimal_box(body_, "guidance", 0, Settings::max_cfg)), sampler_(make_combo(body_, "sampler")),
+      schedule_(make_combo(body_, "schedule")), seed_(new QLineEdit(body_)),
+      clipSkip_(make_spin_box(body_, "clipSkip", 1, Settings::max_clip_skip)),
+      rounding_(make_label(body_, {}, "warning")) {
     toggle_->setObjectName("advanced");
     toggle_->setCheckable(true);
     toggle_->setIconSize({13, 13});
     width_->setSingleStep(Settings::size_multiple);
     height_->setSingleStep(Settings::size_multiple);
-    guidance_->setObjectName("guidance");
-    guidance_->setRange(0, Settings::max_cfg);
     guidance_->setSingleStep(0.5);
     guidance_->setToolTip(tr("How closely to follow the prompt. 1 turns guidance off, and the negative prompt too."));
     for (const Sampler& sampler : samplers())
@@ -59,19 +59,14 @@ AdvancedFold::AdvancedFold(QWidget* parent)
     layout->addWidget(body_);
 
     connect(toggle_, &QPushButton::toggled, this, &AdvancedFold::refresh);
+    connect(toggle_, &QPushButton::clicked, this, &AdvancedFold::foldClicked);
+    for (const QSpinBox* box : {width_, height_, steps_})
+        connect(box, &QSpinBox::valueChanged, this, &AdvancedFold::changed);
     connect(guidance_, &QDoubleSpinBox::valueChanged, this, &AdvancedFold::changed);
     connect(sampler_, &QComboBox::currentIndexChanged, this, &AdvancedFold::changed);
     connect(seed_, &QLineEdit::textChanged, this, &AdvancedFold::changed);
     connect(this, &AdvancedFold::changed, this, &AdvancedFold::refresh);
     refresh();
-}
-
-QSpinBox* AdvancedFold::makeSpinBox(const char* name, int least, int most) {
-    auto* box = new QSpinBox(body_);
-    box->setObjectName(name);
-    box->setRange(least, most);
-    connect(box, &QSpinBox::valueChanged, this, &AdvancedFold::changed);
-    return box;
 }
 
 Settings AdvancedFold::settings() const {

@@ -30,9 +30,9 @@ public:
 
 signals:
     void changed();
+    void foldClicked();
 
 private:
-    QSpinBox* makeSpinBox(const char* name, int least, int most);
     void refresh();
 
     QPushButton* toggle_;

@@ -10,7 +10,9 @@
 
 #include <QBoxLayout>
 #include <QScrollArea>
+#include <QScrollBar>
 #include <QShortcut>
+#include <QTimer>
 
 #include <cmath>
 
@@ -40,20 +42,17 @@ CreateForm::CreateForm(Session& session, QWidget* parent)
       prompt_(new PromptBox(session.models, "prompt", tr("Prompt"), tr("What should the picture show?"), 4, this)),
       examples_(new Chips(this)),
       negative_(new PromptBox(session.models, "negative", tr("Negative"), tr("What should it not show?"), 2, this)),
-      size_(make_label(this, {}, "hint")), shapes_(new ShapeButtons(this)), count_(new QSpinBox(this)),
-      advanced_(new AdvancedFold(this)), generate_(make_button(this, {}, "primary")),
-      cancel_(make_button(this, tr("Cancel"))) {
+      size_(make_label(this, {}, "hint")), shapes_(new ShapeButtons(this)),
+      count_(make_spin_box(this, "count", 1, Job::max_count)), advanced_(new AdvancedFold(this)),
+      generate_(make_button(this, {}, "primary")), cancel_(make_button(this, tr("Cancel"))) {
     note_->setObjectName("note");
     note_->setWordWrap(true);
     size_->setObjectName("size");
-    count_->setObjectName("count");
     count_->setAccessibleName(tr("Pictures"));
-    count_->setRange(1, Job::max_count);
     generate_->setObjectName("generate");
     generate_->setToolTip(tr("Ctrl+Enter"));
     cancel_->setObjectName("cancel");
-    cancel_->setShortcut(Qt::Key_Escape);
-    cancel_->setToolTip(tr("Stop the job in hand (Esc)"));
+    cancel_->setToolTip(tr("Stop the job in hand."));
     layOut();
     setFocusProxy(prompt_);
 
@@ -99,6 +98,10 @@ void CreateForm::layOut() {
     scroll->setWidgetResizable(true);
     scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     scroll->setFocusPolicy(Qt::NoFocus);
+    // The fold is the last field, and the range grows only once the layout has caught up with the click.
+    connect(advanced_, &AdvancedFold::foldClicked, scroll, [bar = scroll->verticalScrollBar()] {
+        QTimer::singleShot(std::chrono::milliseconds(50), bar, [bar] { bar->setValue(bar->maximum()); });
+    });
 
     QHBoxLayout* buttons = row(generate_, cancel_);
     buttons->setContentsMargins(margin, 10, margin, 14);

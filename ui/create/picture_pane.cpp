@@ -66,6 +66,7 @@ PicturePane::PicturePane(Session& session, QWidget* parent)
             [this] { QDesktopServices::openUrl(QUrl::fromLocalFile(path_to_qt(shown_.path.parent_path()))); });
     connect(view_, &PictureView::draggedOut, this, &PicturePane::dragOut);
     connect(strip_, &RecentStrip::picked, &session.recent, &RecentPictures::view);
+    connect(strip_, &RecentStrip::picked, this, [this](int row) { following_ = row == 0; });
     connect(&session.recent, &RecentPictures::viewed, this, &PicturePane::present);
     connect(&session.recent, &RecentPictures::rescued, this, [this, &session](int row) {
         strip_->mark(row);
@@ -77,11 +78,12 @@ PicturePane::PicturePane(Session& session, QWidget* parent)
 
 void PicturePane::watchQueue(Session& session) {
     const JobQueue* queue = &session.queue;
-    connect(queue, &JobQueue::started, this, [this](const Job& picture, int number) {
+    connect(queue, &JobQueue::rowsInserted, this, [this] { following_ = true; });
+    connect(queue, &JobQueue::started, this, [this](const Job& picture) {
         forming_ = record_of(picture.settings, picture.model_name);
-        // Within a job, a finished picture stays in view until there is something of the next to see.
-        live_ = true;
-        if (number > 1)
+        live_ = following_;
+        // In a run of pictures, a finished one stays in view until there is something of the next to see.
+        if (std::exchange(busy_, true) || !live_)
             return;
         view_->setImage({}, size_of(forming_));
         view_->setProgress(0);
@@ -104,12 +106,15 @@ void PicturePane::watchQueue(Session& session) {
         enableActions(false);
     });
     connect(queue, &JobQueue::stateChanged, this, [this, queue] {
+        busy_ = busy_ && queue->running();
         if (live_ && !queue->running())
             present(shown_);
     });
 
     const auto finish = [this, &session](const SharedPicture& picture, const std::filesystem::path& path) {
         session.recent.add(picture, path);
+        if (!following_ && !path.empty())
+            return;
         strip_->mark(0);
         present({to_image(picture->pixels), picture->record, path});
     };
@@ -126,6 +131,7 @@ QAction* PicturePane::makeAction(const char* icon, const QString& text) {
 }
 
 void PicturePane::showOther(const ViewedPicture& picture) {
+    following_ = false;
     strip_->mark(-1);
     present(picture);
 }

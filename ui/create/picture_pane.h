@@ -43,7 +43,9 @@ private:
     QAction* reveal_;
     ViewedPicture shown_;   ///< The last finished picture.
     PictureRecord forming_; ///< Of the picture in hand.
-    bool live_ = false;     ///< The view follows the picture in hand.
+    bool live_ = false;     ///< The view is for the picture in hand.
+    bool following_ = true; ///< False while the user studies an older picture.
+    bool busy_ = false;     ///< The queue has run without a break since the last picture began.
 };
 
 } // namespace tintype

@@ -19,6 +19,7 @@ PromptBox::PromptBox(const ModelLibrary& library, const char* name, const QStrin
     counter_->setObjectName(name + QString("Tokens"));
     counter_->setToolTip(tr("Tokens. The model reads 75 at a time; a longer prompt is read in several parts."));
     setFocusProxy(editor_);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
 
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins({});

@@ -21,14 +21,20 @@ void Chips::resizeEvent(QResizeEvent*) {
 
 void Chips::arrange() {
     constexpr int gap = 5;
-    QRect last(-gap, 0, 0, 0);
+    QList<int> filled; // The width taken in each row.
+    int rowHeight = 0;
     for (QPushButton* chip : findChildren<QPushButton*>()) {
         const QSize size = chip->sizeHint().boundedTo({width(), QWIDGETSIZE_MAX});
-        const int left = last.x() + last.width() + gap;
-        last = {left + size.width() <= width() ? QPoint(left, last.y()) : QPoint(0, last.bottom() + 1 + gap), size};
-        chip->setGeometry(last);
+        int row = 0;
+        while (row < filled.size() && filled[row] + size.width() > width())
+            ++row;
+        if (row == filled.size())
+            filled << 0;
+        rowHeight = size.height() + gap;
+        chip->setGeometry({{filled[row], row * rowHeight}, size});
+        filled[row] += size.width() + gap;
     }
-    setFixedHeight(last.bottom() + 1);
+    setFixedHeight(std::max(0, int(filled.size()) * rowHeight - gap));
 }
 
 } // namespace tintype

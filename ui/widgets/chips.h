@@ -5,7 +5,7 @@
 
 namespace tintype {
 
-/// Short texts to click, which wrap like words.
+/// Short texts to click, each in the first row that has room for it.
 class Chips : public QWidget {
     Q_OBJECT
 

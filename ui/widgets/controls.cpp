@@ -1,10 +1,41 @@
 #include "ui/widgets/controls.h"
 
+#include <QEvent>
+#include <QLineEdit>
 #include <QPainter>
 #include <QStyle>
 #include <QStyledItemDelegate>
 
 namespace tintype {
+namespace {
+
+/// A field that the pointer happens to cross while the form scrolls must keep its value.
+class WheelGuard : public QObject {
+public:
+    explicit WheelGuard(QWidget* field) : QObject(field) {
+        field->setFocusPolicy(Qt::StrongFocus);
+        field->installEventFilter(this);
+    }
+
+    bool eventFilter(QObject* field, QEvent* event) override {
+        if (event->type() != QEvent::Wheel || static_cast<QWidget*>(field)->hasFocus())
+            return false;
+        event->ignore();
+        return true;
+    }
+};
+
+template <class Box, class Number>
+Box* make_box(QWidget* parent, const char* name, Number least, Number most) {
+    auto* box = new Box(parent);
+    box->setObjectName(name);
+    box->setRange(least, most);
+    box->template findChild<QLineEdit*>()->setTextMargins(8, 0, 0, 0); // Some Qt releases ignore a box's padding.
+    new WheelGuard(box);
+    return box;
+}
+
+} // namespace
 
 QLabel* make_label(QWidget* parent, const QString& text, const char* role) {
     auto* label = new QLabel(parent);
@@ -27,7 +58,16 @@ QComboBox* make_combo(QWidget* parent, const char* name) {
     combo->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     combo->setMaxVisibleItems(20);
     combo->setItemDelegate(new QStyledItemDelegate(combo)); // The built-in one ignores style sheets.
+    new WheelGuard(combo);
     return combo;
+}
+
+QSpinBox* make_spin_box(QWidget* parent, const char* name, int least, int most) {
+    return make_box<QSpinBox>(parent, name, least, most);
+}
+
+QDoubleSpinBox* make_decimal_box(QWidget* parent, const char* name, double least, double most) {
+    return make_box<QDoubleSpinBox>(parent, name, least, most);
 }
 
 QToolButton* make_tool_button(QWidget* parent, QAction* action) {

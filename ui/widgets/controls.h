@@ -3,6 +3,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
+#include <QSpinBox>
 #include <QToolButton>
 
 // The small controls that every page uses. Each belongs to its parent; a role selects a look in style.qss.
@@ -12,6 +13,8 @@ namespace tintype {
 QLabel* make_label(QWidget* parent, const QString& text = {}, const char* role = "");
 QPushButton* make_button(QWidget* parent, const QString& text, const char* role = "");
 QComboBox* make_combo(QWidget* parent, const char* name);
+QSpinBox* make_spin_box(QWidget* parent, const char* name, int least, int most);
+QDoubleSpinBox* make_decimal_box(QWidget* parent, const char* name, double least, double most);
 QToolButton* make_tool_button(QWidget* parent, QAction* action);
 
 void set_role(QWidget* widget, const char* role);

@@ -1,0 +1,221 @@
+#include "app/pictures/chunks/chunks.h"
+#include "app/pictures/codec.h"
+#include "app/pictures/image.h"
+#include "app/pictures/parameters.h"
+#include "app/pictures/saving.h"
+#include "app/support/text.h"
+#include "tests/app/support.h"
+
+#include <QImageReader>
+#include <QJsonDocument>
+#include <QTest>
+#include <rapidcheck.h>
+
+#include <thread>
+
+using namespace tintype;
+using namespace tintype::test;
+
+namespace {
+
+Picture sample(const std::string& prompt = "a fox", const std::string& negative = "") {
+    Pixels pixels{24, 16, {}};
+    for (int y = 0; y < pixels.height; ++y)
+        for (int x = 0; x < pixels.width; ++x)
+            pixels.rgb.insert(pixels.rgb.end(), {std::uint8_t(200 - 3 * x), std::uint8_t(4 * y), 90});
+    const Settings settings{.prompt = prompt, .negative = negative, .seed = 42, .cfg = 7.5, .width = 24, .height = 16};
+    PictureRecord record = record_of(settings, "starter");
+    record.backend = "cpu";
+    record.device = "A processor";
+    return {pixels, record};
+}
+
+/// Text made of the pieces that trouble parsers.
+QString awkward_text() {
+    const QStringList pieces{"a", "fox", " ", ",", ":", "\"", "\\", "\n", "é", "狐", "🦊", "Steps: 3", "{", "%1", "/"};
+    QString text;
+    for (int left = *rc::gen::inRange(0, 30); left > 0; --left)
+        text += pieces[*rc::gen::resize(100, rc::gen::inRange(0, int(pieces.size())))];
+    return text;
+}
+
+} // namespace
+
+class PicturesTest : public QObject {
+    Q_OBJECT
+
+    static void eachFormat() {
+        QTest::addColumn<QString>("extension");
+        for (const char* extension : {"png", "jpg", "webp"})
+            QTest::newRow(extension) << extension;
+    }
+
+private slots:
+    void versionOneOpensWhole_data() { eachFormat(); }
+    void versionOneOpensWhole() {
+        QFETCH(QString, extension);
+        const auto path = path_from_qt(source_file("tests/app/fixtures/version-1." + extension));
+        const PictureRecord expected{.app = "Tintype",
+                                     .app_version = "0.1.0",
+                                     .prompt = "a fox, \"café\" 狐\nSteps: 3",
+                                     .negative = "red",
+                                     .seed = 18446744073709551615U,
+                                     .steps = 4,
+                                     .cfg = 2.5,
+                                     .sampler = "dpmpp_2m",
+                                     .schedule = "karras",
+                                     .width = 32,
+                                     .height = 24,
+                                     .clip_skip = 2,
+                                     .model = "starter",
+                                     .noise = "torch-cpu",
+                                     .backend = "cpu",
+                                     .device = "AMD EPYC"};
+        QCOMPARE(write_record(read_picture_record(path).value()), write_record(expected));
+        QCOMPARE(to_image(decode_pixels(path)).size(), QSize(32, 24));
+    }
+
+    void anotherDecoderReadsOurFiles_data() { eachFormat(); }
+    void anotherDecoderReadsOurFiles() {
+        QFETCH(QString, extension);
+        if (!QImageReader::supportedImageFormats().contains(extension.toUtf8()))
+            QSKIP("This Qt has no decoder for the format.");
+        const Picture picture = sample();
+        const QImage image = QImage::fromData(encode_picture(picture, *format_of_extension(extension)));
+        QCOMPARE_GE(psnr(image, to_image(picture.pixels)), extension == "png" ? INFINITY : 35);
+    }
+
+    void theLongestPromptsSurvive_data() { eachFormat(); }
+    void theLongestPromptsSurvive() {
+        QFETCH(QString, extension);
+        const Home home;
+        const std::string text(Settings::max_prompt_bytes, '"');
+        const Picture picture = sample(text, text);
+        const Saved saved = save_picture(picture, destination_file(path_from_qt(home / "long." + extension)));
+        QVERIFY(read_picture_record(saved.path) == picture.record);
+        QCOMPARE(decode_pixels(saved.path).width, 24);
+    }
+
+    void parametersAreAsA1111WritesThem() {
+        Picture picture = sample("café", "red");
+        picture.record.model = "mix: a, b";
+        picture.record.app_version = "9.9";
+        const QString expected = "café\nNegative prompt: red\nSteps: 20, Sampler: Euler, Schedule type: Normal, "
+                                 "CFG scale: 7.5, Seed: 42, Size: 24x16, Model: \"mix: a, b\", RNG: CPU, "
+                                 "Version: Tintype 9.9";
+        const QByteArray png = encode_picture(picture, PictureFormat::png);
+        QVERIFY(png.contains("tEXtparameters" + ('\0' + expected.toLatin1())));
+        QCOMPARE(QImage::fromData(png).text("parameters").simplified(), expected.simplified());
+        QVERIFY(encode_picture(sample("狐"), PictureFormat::png).contains("iTXtparameters"));
+        for (const PictureFormat format : {PictureFormat::jpeg, PictureFormat::webp})
+            QVERIFY(encode_picture(picture, format).contains(QByteArrayView("UNICODE\0\0c\0a\0f\0\xe9", 16)));
+    }
+
+    void aLaterVersionStillReads() {
+        const PictureRecord record =
+            read_record(R"({"version": 7, "prompt": "a fox", "seed": "5", "steps": [1, 2], "loras": [{"a": 1}]})")
+                .value();
+        QVERIFY(record == (PictureRecord{.prompt = "a fox", .seed = 5}));
+    }
+
+    void parametersWithoutSettingsArePrompts() {
+        const PictureRecord record = read_parameters("a fox\nSteps: 3\r\nNegative prompt: red,\nblue: a, green: b");
+        QVERIFY(record ==
+                (PictureRecord{.app = "A1111", .prompt = "a fox\nSteps: 3", .negative = "red,\nblue: a, green: b"}));
+    }
+
+    void a1111NamesAreTranslatedWhereKnown() {
+        const auto names = [](const QString& pairs) {
+            const PictureRecord record = read_parameters("a fox\nSteps: 3, Seed: 1, " + pairs);
+            return record.sampler.value_or("?") + '/' + record.schedule.value_or("?");
+        };
+        QCOMPARE(names("Sampler: DPM++ 2M Karras"), "dpmpp_2m/karras");
+        QCOMPARE(names("Sampler: DPM++ 2M, Schedule type: Automatic"), "dpmpp_2m/karras");
+        QCOMPARE(names("Sampler: Euler a, Schedule type: Automatic"), "euler_ancestral/normal");
+        QCOMPARE(names("Sampler: UniPC, Schedule type: Karras"), "UniPC/karras");
+        QCOMPARE(names("Sampler: Euler, Schedule type: Beta"), "euler/Beta");
+        QCOMPARE(names("Sampler: Euler"), "euler/?");
+    }
+
+    void realA1111PicturesRead() {
+        const QString folder = source_file("../shared/pictures/generated/");
+        if (!QFile::exists(folder + "expected.json"))
+            QSKIP("../shared/pictures is not here.");
+        const QJsonObject files = QJsonDocument::fromJson(read_file(folder + "expected.json"))["files"].toObject();
+        int compared = 0;
+        for (const QString& name : files.keys()) {
+            const QJsonObject read = settings_json(read_picture_record(path_from_qt(folder + name)).value());
+            if (!name.contains(QRegularExpression("^(a1111-(?!stealth)|forge|reforge|none)")))
+                continue;
+            for (const char* key : {"prompt", "negative", "seed", "steps", "cfg", "width", "height", "model"})
+                QCOMPARE(name + read[key].toVariant().toString(), name + files[name][key].toVariant().toString());
+            ++compared;
+        }
+        QCOMPARE_GE(compared, 12);
+    }
+
+    void anyTextRoundTrips() {
+        QVERIFY(rc::check([] {
+            const auto format = *rc::gen::element(PictureFormat::png, PictureFormat::jpeg, PictureFormat::webp);
+            Picture picture = sample(awkward_text().toStdString(), awkward_text().toStdString());
+            picture.record.seed = *rc::gen::arbitrary<std::uint64_t>();
+            picture.record.model = 'm' + awkward_text() + 'm';
+            const QByteArray file = encode_picture(picture, format);
+            RC_ASSERT(bool(sniff_format(file) == format));
+            const EmbeddedText text = extract_text(format, file);
+            RC_ASSERT(bool(read_record(text.record) == picture.record));
+
+            // A1111's text loses the space around a prompt, but keeps all else.
+            const PictureRecord lossy = read_parameters(text.parameters);
+            RC_ASSERT(bool(lossy.prompt == picture.record.prompt->trimmed()));
+            RC_ASSERT(bool(lossy.negative == picture.record.negative->trimmed()));
+            RC_ASSERT(bool(lossy.model == picture.record.model && lossy.seed == picture.record.seed));
+            RC_ASSERT(bool(lossy.steps == 20 && lossy.cfg == 7.5));
+        }));
+    }
+
+    void damagedFilesAreReadOrRefused() {
+        QVERIFY(rc::check([] {
+            const auto format = *rc::gen::element(PictureFormat::png, PictureFormat::jpeg, PictureFormat::webp);
+            QByteArray file = encode_picture(sample("狐"), format);
+            const auto place = rc::gen::resize(100, rc::gen::inRange(0, int(file.size())));
+            for (int left = *rc::gen::inRange(0, 20); left > 0; --left)
+                file[*place] = *rc::gen::arbitrary<char>();
+            file.truncate(*place);
+            try {
+                const EmbeddedText text = extract_text(format, file);
+                RC_ASSERT(text.parameters.size() <= file.size());
+                read_parameters(text.parameters);
+            } catch (const Error& error) {
+                RC_ASSERT(bool(error.kind() == Error::Kind::bad_input));
+            }
+        }));
+    }
+
+    void defaultNamesAreShortAndSafe() {
+        const auto stem = [](const QString& prompt) { return default_stem({.prompt = prompt, .seed = 7}); };
+        QCOMPARE(stem("A fox, (red:1.2)"), "a-fox-red-1-2-7");
+        QCOMPARE(stem("a/b:c?"), "a-b-c-7");
+        QCOMPARE(stem("CON"), "con-7");
+        QCOMPARE(stem("../🦊"), "picture-7");
+        QCOMPARE(stem('x' + QString("狐").repeated(90)), 'x' + QString("狐").repeated(15) + "-7");
+    }
+
+    void racingSaversNeverShareAName() {
+        const Home home;
+        const Destination destination = destination_file(path_from_qt(home / "fox.png"));
+        {
+            std::vector<std::jthread> savers;
+            for (int i = 0; i < 8; ++i)
+                savers.emplace_back([&, i] { save_picture(sample(std::to_string(i)), destination); });
+        }
+        QStringList prompts;
+        for (const QString& name : names_in(home.path()))
+            prompts << *read_picture_record(path_from_qt(home / name)).value().prompt;
+        prompts.sort();
+        QCOMPARE(prompts.join(""), "01234567");
+    }
+};
+
+QTEST_GUILESS_MAIN(PicturesTest)
+#include "pictures_test.moc"

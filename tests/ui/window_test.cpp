@@ -1,0 +1,266 @@
+#include "app/support/text.h"
+#include "tests/app/support.h"
+#include "ui/create/picture_view.h"
+#include "ui/main_window.h"
+
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QPlainTextEdit>
+#include <QSignalSpy>
+#include <QSpinBox>
+#include <QTest>
+
+#include <csignal>
+
+using namespace tintype;
+using namespace tintype::test;
+
+namespace {
+
+constexpr int patience_ms = 60'000;
+
+/// The real window over a real worker, handled as a user would.
+struct Desk {
+    Home home;
+    Session session;
+    QAbstractItemModelTester queue_tester{&session.queue};
+    QAbstractItemModelTester recent_tester{&session.recent};
+    MainWindow window{session};
+
+    template <class Widget = QWidget>
+    Widget& get(const char* name) {
+        if (auto* widget = window.findChild<Widget*>(name))
+            return *widget;
+        throw std::runtime_error(std::string("no widget ") + name);
+    }
+
+    void click(const char* name) { QTest::mouseClick(&get(name), Qt::LeftButton); }
+
+    void type(const char* name, const QString& text) {
+        QTest::keySequence(&get(name), QKeySequence::SelectAll);
+        QTest::keyClicks(&get(name), text);
+    }
+
+    void drop(const QString& path) {
+        QMimeData mime;
+        mime.setUrls({QUrl::fromLocalFile(path)});
+        QDragEnterEvent enter(QPoint(400, 200), Qt::CopyAction, &mime, Qt::LeftButton, {});
+        QDropEvent release({400, 200}, Qt::CopyAction, &mime, Qt::LeftButton, {});
+        QApplication::sendEvent(&window, &enter);
+        QApplication::sendEvent(&window, &release);
+    }
+
+    void answer_folder_dialog(const QString& folder) {
+        QDir().mkpath(folder);
+        QDialog* dialog = window.findChild<QFileDialog*>();
+        QVERIFY(dialog);
+        QLineEdit* name = dialog->findChild<QLineEdit*>("fileNameEdit");
+        name->setText(folder);
+        dialog->accept();
+    }
+
+    bool drains() { return QSignalSpy(&session.queue, &JobQueue::drained).wait(patience_ms); }
+    bool previews() { return QSignalSpy(&session.queue, &JobQueue::previewed).wait(patience_ms); }
+
+    QString label(const char* name) { return get(name).isVisible() ? get<QLabel>(name).text() : QString(); }
+    QImage shown() { return get<PictureView>("picture").image(); }
+    QStringList pictures() const { return names_in(home / "pictures"); }
+
+    double required_psnr() {
+        std::optional<QString> verdict;
+        session.worker.send(message::ListDevices{}, [&](const message::Reply& reply) {
+            const auto& found = std::get<message::Devices>(reply);
+            verdict = to_qt(std::ranges::find(found.devices, found.chosen, &message::DeviceEntry::id)->reason);
+        });
+        return QTest::qWaitFor([&] { return verdict.has_value(); }, patience_ms) ? test::required_psnr(*verdict)
+                                                                                 : INFINITY;
+    }
+};
+
+} // namespace
+
+class WindowTest : public QObject {
+    Q_OBJECT
+
+    std::optional<Desk> desk_;
+
+private slots:
+    void initTestCase() { QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
+
+    void init() {
+        desk_.emplace();
+        desk_->window.show();
+        QVERIFY(QTest::qWaitForWindowActive(&desk_->window));
+        QTRY_VERIFY_WITH_TIMEOUT(desk_->get("generate").isEnabled(), patience_ms);
+        desk_->click("advanced");
+        desk_->type("prompt", "a fox");
+        desk_->type("seed", "42");
+    }
+
+    void cleanup() { desk_.reset(); }
+
+    void aFoxForms() {
+        Desk& desk = *desk_;
+        VERIFY_CONTAINS(desk.label("note"), "demo");
+        QTRY_COMPARE(desk.label("promptTokens"), "2/75");
+        QList<QImage> seen;
+        connect(&desk.session.queue, &JobQueue::previewed, &desk.window, [&] { seen << desk.shown(); });
+
+        desk.click("generate");
+        QVERIFY(desk.drains());
+        QCOMPARE_GE(seen.size(), 2);
+        QVERIFY(!seen.first().isNull() && seen.first() != seen.last());
+        QCOMPARE(desk.pictures(), QStringList{"a-fox-42.png"});
+        const QImage saved(desk.home / "pictures/a-fox-42.png");
+        QCOMPARE_GE(psnr(saved, reference_picture("fox")), desk.required_psnr());
+        QCOMPARE(psnr(desk.shown(), saved), INFINITY);
+        VERIFY_CONTAINS(desk.get<QPushButton>("generate").text(), "about");
+        VERIFY_CONTAINS(desk.label("speed"), "step");
+
+        desk.get<QAction>("copy").trigger();
+        QCOMPARE(psnr(QApplication::clipboard()->image(), saved), INFINITY);
+    }
+
+    void cancelStopsMidPicture() {
+        Desk& desk = *desk_;
+        desk.type("steps", "1000");
+        QTest::keyClick(&desk.get("prompt"), Qt::Key_Return, Qt::ControlModifier);
+        QVERIFY(desk.previews());
+        const qint64 worker = desk.session.worker.processId();
+        desk.click("cancel");
+        QVERIFY(desk.drains());
+        QCOMPARE(desk.pictures(), QStringList());
+        QCOMPARE(desk.label("bannerMessage"), "");
+        QVERIFY(desk.shown().isNull() && !desk.get("cancel").isEnabled());
+
+        desk.type("steps", "2");
+        desk.click("generate");
+        QVERIFY(desk.drains());
+        QCOMPARE(desk.pictures().size(), 1);
+        QCOMPARE(desk.session.worker.processId(), worker);
+    }
+
+    void generatesAgainAfterTheWorkerIsKilled() {
+        Desk& desk = *desk_;
+        desk.type("steps", "1000");
+        desk.click("generate");
+        QVERIFY(desk.previews());
+        kill(pid_t(desk.session.worker.processId()), SIGKILL);
+        QVERIFY(desk.drains());
+        VERIFY_CONTAINS(desk.label("bannerMessage"), "was killed");
+        QCOMPARE(desk.get<QPushButton>("remedy").text(), "Try again");
+
+        desk.type("steps", "20");
+        desk.click("generate");
+        QVERIFY(desk.drains());
+        QCOMPARE(desk.label("bannerMessage"), "");
+        QCOMPARE_GE(psnr(QImage(desk.home / "pictures/a-fox-42.png"), reference_picture("fox")), desk.required_psnr());
+    }
+
+    void anUnsavedPictureStaysUntilItIsSavedElsewhere() {
+        Desk& desk = *desk_;
+        desk.type("steps", "2");
+        desk.type("count", "2");
+        connect(
+            &desk.session.queue, &JobQueue::started, &desk.window,
+            [&] {
+                QDir().rmdir(desk.home / "pictures");
+                write_file(desk.home / "pictures", "a file");
+            },
+            Qt::SingleShotConnection);
+        desk.click("generate");
+        QVERIFY(QSignalSpy(&desk.session.queue, &JobQueue::saveFailed).wait(patience_ms));
+        VERIFY_CONTAINS(desk.label("bannerMessage"), "cannot be saved");
+        QVERIFY(desk.session.queue.paused());
+        const QImage kept = desk.shown();
+
+        desk.click("remedy");
+        desk.answer_folder_dialog(desk.home / "other");
+        QVERIFY(desk.drains());
+        QCOMPARE(names_in(desk.home / "other"), (QStringList{"a-fox-42.png", "a-fox-43.png"}));
+        QCOMPARE(psnr(QImage(desk.home / "other/a-fox-42.png"), kept), INFINITY);
+        QCOMPARE(desk.label("bannerMessage"), "");
+    }
+
+    void anUnwritableFolderOffersAnother() {
+        Desk& desk = *desk_;
+        write_file(desk.home / "pictures", "a file");
+        desk.type("steps", "2");
+        desk.click("generate");
+        QVERIFY(desk.drains());
+        QVERIFY(desk.shown().isNull());
+        desk.click("remedy");
+        desk.answer_folder_dialog(desk.home / "other");
+        QVERIFY(desk.drains());
+        QCOMPARE(names_in(desk.home / "other"), QStringList{"a-fox-42.png"});
+    }
+
+    void theFinalSizeShowsBeforehand() {
+        Desk& desk = *desk_;
+        desk.click("4:3");
+        QCOMPARE(desk.label("size"), "152 × 112");
+        desk.type("width", "61");
+        desk.type("height", "35");
+        QCOMPARE(desk.label("size"), "64 × 32");
+        VERIFY_CONTAINS(desk.label("rounding"), "64 × 32");
+        desk.click("generate");
+        QVERIFY(desk.drains());
+        QCOMPARE(desk.shown().size(), QSize(64, 32));
+    }
+
+    void badInputIsExplainedInPlace() {
+        Desk& desk = *desk_;
+        desk.type("seed", "<b>-1");
+        desk.click("generate");
+        VERIFY_CONTAINS(desk.label("bannerMessage"), "<b>-1");
+        QCOMPARE(desk.get<QLabel>("bannerMessage").textFormat(), Qt::PlainText);
+
+        desk.type("seed", "1");
+        desk.get<QPlainTextEdit>("prompt").setPlainText(QString("once upon ").repeated(5000));
+        QTRY_COMPARE(desk.label("promptTokens"), "too long");
+        desk.click("generate");
+        VERIFY_CONTAINS(desk.label("bannerMessage"), "too long");
+        QCOMPARE(desk.session.queue.rowCount(), 0);
+
+        desk.drop(write_file(desk.home / "m.safetensors", "<!DOCTYPE html><title>Sign in</title>"));
+        QTRY_VERIFY(desk.label("bannerMessage").contains("web page"));
+        QCOMPARE(desk.get<QComboBox>("model").currentText(), "starter");
+    }
+
+    void droppedFilesChooseAModelOrRestoreSettings() {
+        Desk& desk = *desk_;
+        desk.drop(desk.home.copy_starter("my model"));
+        QTRY_COMPARE(desk.get<QComboBox>("model").currentText(), "my model");
+        QTRY_COMPARE(load_preferences().last_model, desk.home / "my model");
+
+        const QString fixture = source_file("tests/app/fixtures/version-1.png");
+        desk.drop(fixture);
+        QTRY_COMPARE(desk.get<QLineEdit>("seed").text(), "18446744073709551615");
+        desk.click("generate");
+        QVERIFY(desk.drains());
+        const auto settings = [](const QString& file) {
+            return settings_json(*read_picture_record(path_from_qt(file)));
+        };
+        QCOMPARE(settings(desk.home / "pictures/" + desk.pictures().first()), settings(fixture));
+    }
+
+    void settingsTakeEffectAndAreKept() {
+        Desk& desk = *desk_;
+        desk.type("steps", "2");
+        desk.click("settingsPage");
+        QTest::keyClicks(&desk.get("format"), "W");
+        QTest::keyClicks(&desk.get("theme"), "D");
+        QCOMPARE_LT(QApplication::palette().window().color().lightness(), 64);
+        QTRY_COMPARE(load_preferences().theme, "dark");
+        desk.click("createPage");
+        desk.click("generate");
+        QVERIFY(desk.drains());
+        QCOMPARE(desk.pictures(), QStringList{"a-fox-42.webp"});
+    }
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"
