@@ -82,6 +82,9 @@ def main() -> int:
     database = BUILD / "compile_commands.json"
     entries = json.loads(database.read_text()) if database.exists() else []
     commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
+    for batch in [path for path in commands if path.parent.name == "Unity"]:
+        for member in re.findall(r'#include "(.+)"', batch.read_text()):
+            commands[(batch.parent / member).resolve()] = commands[batch]
 
     def check(source: Path) -> str | None:
         if source not in commands:

@@ -11,7 +11,12 @@ target_link_libraries(tintype_qt PUBLIC Qt6::Widgets)
 target_compile_options(tintype_qt PUBLIC -fPIC $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(tintype_qt PRIVATE support/precompiled.h)
 
+# Each file would still spend seconds instantiating Qt's templates, so files are compiled in batches.
 function(tintype_use_qt target)
+    get_target_property(type ${target} TYPE)
+    if(type STREQUAL STATIC_LIBRARY)
+        set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+    endif()
     target_link_libraries(${target} PRIVATE tintype_qt)
     target_precompile_headers(${target} REUSE_FROM tintype_qt)
     set_target_properties(${target} PROPERTIES AUTOMOC ON)
@@ -36,9 +41,9 @@ add_library(tintype_cli STATIC
 tintype_use_qt(tintype_cli)
 target_link_libraries(tintype_cli PRIVATE tintype_app CLI11::CLI11)
 
-# CLI11 is all inline, runs once, and takes three times as long to compile with optimisation.
-set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(cli/arguments.cpp pictures/codec.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+# These two use no Qt, and hold much inline library code that is not worth optimising.
+set_source_files_properties(cli/arguments.cpp pictures/codec.cpp
+    PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(tintype main.cpp)
 tintype_use_qt(tintype)

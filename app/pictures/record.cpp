@@ -10,7 +10,7 @@
 namespace tintype {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int record_version = 1;
 
 template <class Value>
 struct Key {
@@ -78,7 +78,7 @@ QJsonObject settings_json(const PictureRecord& record) {
 
 QByteArray write_record(const PictureRecord& record) {
     QJsonObject json = to_json(record, true);
-    json.insert("version", format_version);
+    json.insert("version", record_version);
     return QJsonDocument(json).toJson(QJsonDocument::Compact);
 }
 

@@ -9,7 +9,7 @@
 namespace tintype {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int preferences_version = 1;
 constexpr qsizetype max_recent_models = 10;
 
 constexpr std::pair<const char*, QString Preferences::*> text_keys[] = {
@@ -58,7 +58,7 @@ Preferences change_preferences(const PreferenceChange& change) {
     if (after == before)
         return after;
 
-    file.setValue("version", std::max(format_version, file.value("version").toInt()));
+    file.setValue("version", std::max(preferences_version, file.value("version").toInt()));
     for (const auto& [key, member] : text_keys)
         if (after.*member != before.*member)
             file.setValue(key, after.*member);

@@ -104,7 +104,6 @@ std::optional<std::uint64_t> AdvancedFold::seed() const {
 
 void AdvancedFold::setSeed(std::uint64_t seed) {
     seed_->setText(QString::number(seed));
-    toggle_->setChecked(true);
 }
 
 void AdvancedFold::refresh() {

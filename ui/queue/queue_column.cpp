@@ -12,14 +12,14 @@ namespace tintype {
 namespace {
 
 constexpr int padding = 9;
-constexpr int gap = 6;
+constexpr int card_gap = 6;
 
 class JobDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex&) const override {
-        return {0, 2 * option.fontMetrics.height() + 2 * padding + 2 * gap};
+        return {0, 2 * option.fontMetrics.height() + 2 * padding + 2 * card_gap};
     }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
@@ -30,7 +30,7 @@ public:
         const int steps = number(JobQueue::StepsRole);
         const bool running = number(JobQueue::RunningRole);
         const QPalette palette = QApplication::palette();
-        const QRectF card = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -gap - 0.5);
+        const QRectF card = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -card_gap - 0.5);
         const QRectF text = card.adjusted(padding, padding - 1, -padding, -padding - 3);
 
         painter->save();
