@@ -40,7 +40,7 @@ std::vector<RecentPictures::Entry> RecentPictures::readNewest(const std::filesys
             if (const std::optional picture = view_picture(path_from_qt(file.filePath())))
                 entries.push_back({thumbnail_of(picture->image), picture->record.prompt.value_or(""), picture->path});
         } catch (const Error&) {
-            // Nobody asked for this file, so a damaged one is just not shown.
+            continue; // Nobody asked for this file, so a damaged one is just not shown.
         }
     }
     return entries;

@@ -91,7 +91,7 @@ void read_settings(const Pairs& pairs, PictureRecord& record) {
             if (!names.schedule.empty())
                 record.schedule = to_qt(names.schedule);
         } catch (const Error&) {
-            // A name that the engine lacks stays as written.
+            continue; // A name that the engine lacks stays as written.
         }
     }
 }

@@ -42,7 +42,7 @@ QJsonObject settings_json(const PictureRecord& record);
 /// The stored form, which docs/pictures.md describes.
 QByteArray write_record(const PictureRecord& record);
 /// Reads the keys that it knows, of any version. Empty if this is no record.
-std::optional<PictureRecord> read_record(const QByteArray& json);
+std::optional<PictureRecord> read_record(const QByteArray& text);
 
 struct Restored {
     Settings settings;

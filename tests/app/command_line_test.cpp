@@ -2,7 +2,9 @@
 
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QJsonObject>
 #include <QProcess>
+#include <QRegularExpression>
 #include <QTest>
 
 #include <csignal>
@@ -76,7 +78,7 @@ private slots:
             QJsonDocument::fromJson(read_file(source_file("tests/reference/starter/cases.json"))).array();
         QCOMPARE(cases.size(), 5);
         for (const char* backend : {"cpu", "cuda"})
-            for (const QJsonValue& row : cases)
+            for (const QJsonValue row : cases)
                 QTest::addRow("%s %s", backend, qPrintable(row["name"].toString())) << backend << row.toObject();
     }
     void drawsWhatDiffusersDraws() {
@@ -84,7 +86,7 @@ private slots:
         QFETCH(QJsonObject, settings);
         QString verdict;
         const QJsonArray devices = run({"devices", "--json"}).json().value("devices").toArray();
-        for (const QJsonValue& device : devices)
+        for (const QJsonValue device : devices)
             if (device["backend"] == backend && device["usable"].toBool())
                 verdict = device["name"].toString() + ": " + device["reason"].toString();
         if (verdict.isEmpty() && backend != "cpu")
@@ -127,7 +129,7 @@ private slots:
         const QJsonObject devices = run({"devices", "--json"}).json();
         QStringList usable;
         const QJsonArray list = devices["devices"].toArray();
-        for (const QJsonValue& device : list) {
+        for (const QJsonValue device : list) {
             QCOMPARE(lacking(device.toObject(), {"id", "backend", "name", "kind", "usable", "reason"}), QStringList());
             if (device["usable"].toBool())
                 usable << device["id"].toString();

@@ -205,9 +205,9 @@ private slots:
         const Home home;
         const Destination destination = destination_file(path_from_qt(home / "fox.png"));
         {
-            std::vector<std::jthread> savers;
+            std::array<std::jthread, 8> savers;
             for (int i = 0; i < 8; ++i)
-                savers.emplace_back([&, i] { save_picture(sample(std::to_string(i)), destination); });
+                savers[i] = std::jthread([&, i] { save_picture(sample(std::to_string(i)), destination); });
         }
         QStringList prompts;
         for (const QString& name : names_in(home.path()))

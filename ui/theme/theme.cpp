@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QFile>
+#include <QPalette>
 #include <QStyleHints>
 
 namespace tintype {
