@@ -1,9 +1,9 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 find_package(rapidcheck REQUIRED)
 
-add_library(tintype_test_support INTERFACE)
+add_library(tintype_test_support STATIC checkout.cpp)
 target_link_libraries(tintype_test_support INTERFACE Qt6::Test rapidcheck tintype_platform)
-target_compile_definitions(tintype_test_support INTERFACE TINTYPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(tintype_test_support PRIVATE TINTYPE_CHECKOUT="${PROJECT_SOURCE_DIR}")
 
 # tintype_test(NAME LIBRARIES...) builds NAME_test.cpp into bin/, from where it finds the worker as the app does.
 function(tintype_test name)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/platform/error.h"
+#include "tests/checkout.h"
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -12,7 +13,7 @@
 
 namespace tintype::test {
 
-inline const std::filesystem::path source_dir = TINTYPE_SOURCE_DIR;
+inline const std::filesystem::path source_dir = checkout();
 inline const std::filesystem::path starter = source_dir / "assets/starter/model";
 
 inline std::string read_file(const std::filesystem::path& path) {
