@@ -8,6 +8,7 @@
 #include <QTest>
 
 #include <csignal>
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -310,10 +311,32 @@ private slots:
                 setrlimit(RLIMIT_FSIZE, &limit);
             }).outcome();
         VERIFY_EXIT(outcome, 1);
+        VERIFY_CONTAINS(outcome.err, "File too large");
         VERIFY_CONTAINS(outcome.err, "Make room");
         VERIFY_CONTAINS(outcome.err, "--seed 5");
         QCOMPARE(outcome.out, "");
         QCOMPARE(names_in(path("out")), QStringList());
+    }
+
+    void anEmptyValueTakesNoOtherWord() {
+        const Outcome outcome = run({"generate", "a fox", "--dry-run", "--negative=", "--seed=5"});
+        VERIFY_EXIT(outcome, 0);
+        QCOMPARE(outcome.json()["negative"], "");
+        QCOMPARE(outcome.json()["seed"], "5");
+    }
+
+    void namesAreNotMistakenForOtherThings() {
+        QVERIFY(QDir(home_->path()).mkdir("starter"));
+        const Outcome outcome = run(QStringList{"generate", "a fox", "--model", "starter", "-o", ":x.png"} + quick);
+        VERIFY_EXIT(outcome, 0);
+        QVERIFY(QFileInfo::exists(path(":x.png")));
+    }
+
+    void resultsThatCannotBePrintedAreAFailure() {
+        const auto to_full_disk = [] { dup2(open("/dev/full", O_WRONLY), STDOUT_FILENO); };
+        const Outcome outcome = Tintype(*home_, {"generate", "a fox", "--dry-run"}, to_full_disk).outcome();
+        VERIFY_EXIT(outcome, 1);
+        VERIFY_CONTAINS(outcome.err, "standard output");
     }
 
     void controlCCancels() {

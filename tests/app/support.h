@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tests/checkout.h"
+
 #include <QDir>
 #include <QFile>
 #include <QImage>
@@ -11,7 +13,7 @@
 namespace tintype::test {
 
 inline QString source_file(const QString& relative) {
-    return QStringLiteral(TINTYPE_SOURCE_DIR "/") + relative;
+    return QString::fromStdString(checkout().string()) + "/" + relative;
 }
 
 inline QByteArray read_file(const QString& path) {
