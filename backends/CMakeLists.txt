@@ -1,3 +1,7 @@
+# As in render/, a folder is compiled as one.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 add_subdirectory(platform)
 add_subdirectory(api)
 add_subdirectory(gpu)

@@ -9,6 +9,7 @@ target_compile_definitions(tintype_test_support PRIVATE TINTYPE_CHECKOUT="${PROJ
 function(tintype_test name)
     add_executable(${name}_test ${name}_test.cpp)
     target_link_libraries(${name}_test PRIVATE tintype_test_support ${ARGN})
+    target_compile_options(${name}_test PRIVATE $<$<CONFIG:Release>:-O1>)
     # Qt would put this checkout's path into the flags, and ccache could then not serve other checkouts.
     set_target_properties(${name}_test PROPERTIES AUTOMOC ON QT_SKIP_DEFAULT_TESTCASE_DIRS ON)
     add_test(NAME ${name} COMMAND ${name}_test)

@@ -25,7 +25,7 @@ constexpr Values usual{""};
 constexpr Values offset{" offset", 1, 50}; // Squaring before subtracting the mean loses the variance.
 constexpr Values faint{" faint", 0.003};   // The variance is about epsilon.
 constexpr Values loud{" loud", 1000};      // Squares overflow f16, and exponentials f32.
-constexpr Values with_nan{" nan", 1, 0, std::numeric_limits<double>::quiet_NaN()};
+constexpr Values values_with_nan{" nan", 1, 0, std::numeric_limits<double>::quiet_NaN()};
 constexpr Values with_infinity{" infinity", 1, 0, std::numeric_limits<double>::infinity()};
 
 /// Each row is a case for the statistics and one for the norm.
@@ -51,7 +51,7 @@ constexpr std::array group_rows{
     GroupRow{1, 16400, 32, 32, silu, offset},
     GroupRow{2, 77, 96, 8, none, faint},
     GroupRow{2, 285, 128, 32, silu, loud},
-    GroupRow{2, 77, 96, 8, silu, with_nan},
+    GroupRow{2, 77, 96, 8, silu, values_with_nan},
 };
 
 struct NormRow {
@@ -90,7 +90,7 @@ constexpr std::array elementwise_rows{
     ElementwiseRow{77, 72, 0, {Combine::none, silu}, loud},
     ElementwiseRow{77, 72, 0, {Combine::none, gelu}, loud},
     ElementwiseRow{77, 72, 0, {Combine::none, quick_gelu}, loud},
-    ElementwiseRow{77, 72, 0, {Combine::none, silu}, with_nan},
+    ElementwiseRow{77, 72, 0, {Combine::none, silu}, values_with_nan},
     ElementwiseRow{77, 72, 0, {Combine::none, gelu}, with_infinity},
     ElementwiseRow{4099, 320, 4099, {Combine::add, none}},
     ElementwiseRow{285, 96, 3, {Combine::add, silu}},

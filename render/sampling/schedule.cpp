@@ -32,7 +32,7 @@ std::vector<double> along(const NoiseLevels& levels, int steps) {
     return sigmas;
 }
 
-constexpr Schedule table[] = {
+constexpr Schedule schedule_table[] = {
     {"normal", "Normal", along<normal>},
     {"karras", "Karras", along<karras>},
     {"exponential", "Exponential", along<exponential>},
@@ -41,7 +41,7 @@ constexpr Schedule table[] = {
 } // namespace
 
 std::span<const Schedule> schedules() {
-    return table;
+    return schedule_table;
 }
 
 const Schedule& find_schedule(std::string_view name) {
