@@ -94,6 +94,7 @@ std::vector<BenchResult::Line> profile(Device& device, std::span<const Op> ops) 
         line.flops += flops_of(op);
     }
     std::vector<BenchResult::Line> sorted;
+    sorted.reserve(lines.size());
     for (const auto& [name, line] : lines)
         sorted.push_back(line);
     std::ranges::sort(sorted, std::greater(), &BenchResult::Line::milliseconds);

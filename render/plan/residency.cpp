@@ -115,9 +115,11 @@ void Residency::upload(Stage stage, std::span<const WeightPtr> weights, const st
     const ArenaLayout layout = plan_arena(sizes, device_.limits().max_buffer_bytes);
 
     std::vector<Memory> blocks;
+    blocks.reserve(layout.block_bytes.size());
     for (const std::uint64_t bytes : layout.block_bytes)
         blocks.push_back(device_.allocate(bytes));
     std::vector<ResidentWeight> places;
+    places.reserve(weights.size());
     for (const auto& [block, offset] : layout.positions)
         places.push_back({blocks[block], offset});
 
@@ -133,6 +135,7 @@ Executable Residency::load(Stage stage, const Graph& graph, std::vector<Array> i
     if (const std::vector<WeightPtr> weights = missing(stage, plan); !weights.empty())
         upload(stage, weights, stop);
     std::vector<ResidentWeight> places;
+    places.reserve(plan.weights.size());
     for (const WeightPtr& weight : plan.weights)
         places.push_back(stages_[stage].weights.at(weight));
     return {device_, std::move(plan), std::move(places), std::move(inputs)};

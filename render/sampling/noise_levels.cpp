@@ -44,7 +44,7 @@ Error unusable(std::string_view reason) {
 }
 
 template <typename T>
-T setting(const json& config, const char* key, T absent) {
+T setting(const json& config, const char* key, const T& absent) {
     const auto found = config.find(key);
     try {
         return found == config.end() || found->is_null() ? absent : found->get<T>();

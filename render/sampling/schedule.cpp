@@ -26,6 +26,7 @@ double exponential(const NoiseLevels& levels, double progress) {
 template <double (*curve)(const NoiseLevels&, double)>
 std::vector<double> along(const NoiseLevels& levels, int steps) {
     std::vector<double> sigmas;
+    sigmas.reserve(static_cast<std::size_t>(steps) + 1);
     for (int step = 0; step < steps; ++step)
         sigmas.push_back(curve(levels, static_cast<double>(step) / std::max(steps - 1, 1)));
     sigmas.push_back(0);

@@ -47,6 +47,7 @@ void BytePairs::append(std::string_view word, std::vector<std::int32_t>& ids) co
         std::size_t previous, next; ///< Out of range at either end of the word.
     };
     std::vector<Symbol> symbols;
+    symbols.reserve(word.size());
     for (std::size_t i = 0; i < word.size(); ++i)
         symbols.push_back({(i + 1 < word.size() ? bytes_ : last_bytes_)[std::uint8_t(word[i])], i - 1, i + 1});
 

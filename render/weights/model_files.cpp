@@ -76,16 +76,16 @@ TensorMap read_variant(const Variant& variant) {
 
 // People often fetch one variant of a cloned repository and leave the others as Git LFS pointers.
 TensorMap read_network(const fs::path& folder) {
-    std::optional<Error> first_error;
+    std::exception_ptr first_error;
     for (const Variant& variant : list_variants(folder)) {
         try {
             return read_variant(variant);
-        } catch (const Error& error) {
-            first_error = first_error.value_or(error);
+        } catch (const Error&) {
+            first_error = first_error ? first_error : std::current_exception();
         }
     }
     if (first_error)
-        throw *first_error;
+        std::rethrow_exception(first_error);
     return {};
 }
 

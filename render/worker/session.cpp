@@ -28,7 +28,7 @@ message::Reply Session::answer(const message::Request& request, const std::stop_
     try {
         return std::visit([&, this](const auto& alternative) { return this->handle(alternative, stop); }, request);
     } catch (const std::exception& exception) {
-        const message::Failed failed = failure_of(exception);
+        message::Failed failed = failure_of(exception);
         if (failed.kind == Error::Kind::device_lost || failed.kind == Error::Kind::out_of_memory)
             close();
         return failed;

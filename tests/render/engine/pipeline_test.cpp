@@ -129,7 +129,8 @@ private slots:
         std::stop_source source;
         int last_step = 0;
         const Pipeline::Observer observer{[&](Phase, int step) {
-            if ((last_step = step) == 1)
+            last_step = step;
+            if (step == 1)
                 source.request_stop();
         }};
         QCOMPARE(kind_thrown_by([&] { Pipeline(device_).draw(quick_fox(), observer, source.get_token()); }),
@@ -138,7 +139,7 @@ private slots:
     }
 
     void explainsBadSettings() {
-        const auto draw = [&](auto Settings::* field, auto value) {
+        const auto draw = [&](auto Settings::* field, const auto& value) {
             Settings settings = quick_fox();
             settings.*field = value;
             return Pipeline(device_).draw(settings, unobserved());
