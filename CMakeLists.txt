@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Compiler flags of release builds")
 project(Tintype VERSION 0.1.0 LANGUAGES CXX)
 
-set(TINTYPE_BACKENDS "cpu" CACHE STRING "The backends to build, of: cpu;cuda")
+set(TINTYPE_BACKENDS "cpu" CACHE STRING "The backends to build, of: cpu;cuda;vulkan")
 option(TINTYPE_APP "Build the window and the command line; without them, only the worker and its backends" ON)
 option(TINTYPE_TESTS "Build the tests" OFF)
 

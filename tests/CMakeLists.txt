@@ -16,6 +16,22 @@ function(tintype_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;RC_PARAMS=seed=1")
 endfunction()
 
+# Gives a test the software Vulkan driver that ./run test installs, and fails it on any word from the validation layers.
+function(tintype_test_with_lavapipe name)
+    set(prefix $ENV{TINTYPE_LAVAPIPE})
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+    if(prefix)
+        file(GLOB driver ${prefix}/share/vulkan/icd.d/lvp_icd*.json)
+        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+            VK_ADD_DRIVER_FILES=${driver} VK_ADD_LAYER_PATH=${prefix}/share/vulkan/explicit_layer.d
+            MESA_SHADER_CACHE_DIR=${prefix}-cache LD_LIBRARY_PATH=${prefix}/lib
+            VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+            VK_LAYER_VALIDATE_SYNC=1 VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC=1
+            QTEST_FUNCTION_TIMEOUT=1200000)
+        set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Validation (Error|Warning);SKIP[^\n]*\\(vulkan")
+    endif()
+endfunction()
+
 add_subdirectory(backends)
 add_subdirectory(render/weights)
 add_subdirectory(render/text)

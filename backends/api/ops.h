@@ -42,6 +42,10 @@ enum class WeightKind : std::uint8_t {
     table,  ///< [entries, width]
 };
 
+constexpr int taps_of(WeightKind kind) {
+    return kind == WeightKind::filter ? 9 : 1;
+}
+
 /// Turns tensors as a file holds them into one weight. Each input is a dense part in any dtype, [rows, cols], or
 /// for a filter [rows, cols * 9] with the taps innermost. Parts are stacked by rows; what they leave is zero.
 struct PrepareWeight {

@@ -14,7 +14,7 @@
 namespace tintype {
 
 /// Changes whenever this file or ops.h changes shape, so that a stale plug-in is refused.
-constexpr std::uint32_t backend_abi = 1;
+constexpr std::uint32_t backend_abi = 2;
 
 /// Text that can cross the boundary by value.
 template <std::size_t Capacity>
@@ -35,6 +35,7 @@ enum class DeviceKind : std::uint8_t { discrete, integrated, software, cpu };
 struct Tier {
     FixedText<32> name;
     DType activations;
+    int f16_sum_terms = 0; ///< How many of a product's terms it may sum in f16 before it adds them into f32.
 };
 
 struct DeviceInfo {

@@ -28,12 +28,6 @@ int cols_in(const View& view) {
     return static_cast<int>(view.cols);
 }
 
-Curve curve_of(Activation activation) {
-    // In the order of Activation. The polynomial keeps within 2.6e-5 of the exact GELU, far below f16's rounding.
-    constexpr std::array<Curve, 4> curves{{{0}, {1}, {1.595015768F, 0.074011292F, -0.000703034F}, {1.702F}}};
-    return curves.at(static_cast<std::size_t>(activation));
-}
-
 class Lowering {
 public:
     Lowering(const KernelSet& kernels, const Op& op) : kernels_(kernels), op_(op) {}

@@ -25,9 +25,4 @@ struct Lowered {
 
 Lowered lower(const KernelSet& kernels, const Op& op);
 
-/// Weights are dense 16-bit [rows][taps][cols].
-constexpr int taps_of(WeightKind kind) {
-    return kind == WeightKind::filter ? 9 : 1;
-}
-
 } // namespace tintype::gpu

@@ -1,5 +1,7 @@
 #include "backends/platform/install.h"
 
+#include <array>
+#include <cstdlib>
 #include <string>
 
 namespace tintype::install {
@@ -29,6 +31,15 @@ std::filesystem::path assets() {
 
 std::filesystem::path starter_model() {
     return assets() / "starter" / "model";
+}
+
+std::filesystem::path cache() {
+    constexpr std::array<std::array<const char*, 2>, 3> places{
+        {{"TINTYPE_HOME", "cache"}, {"XDG_CACHE_HOME", "tintype"}, {"HOME", ".cache/tintype"}}};
+    for (const auto& [variable, folder] : places)
+        if (const char* base = std::getenv(variable); base != nullptr && *base != 0)
+            return std::filesystem::path(base) / folder;
+    return prefix() / "cache";
 }
 
 } // namespace tintype::install

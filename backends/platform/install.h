@@ -12,4 +12,7 @@ std::filesystem::path backend(std::string_view name);
 std::filesystem::path assets();
 std::filesystem::path starter_model();
 
+/// For what can be made again: under TINTYPE_HOME if that is set, else in the user's cache. It may not exist yet.
+std::filesystem::path cache();
+
 } // namespace tintype::install

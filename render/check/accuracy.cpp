@@ -37,19 +37,21 @@ double root_mean_square(const std::vector<double>& values) {
 
 } // namespace
 
-double tolerance_of(const Case& test, DType activations) {
+double tolerance_of(const Case& test, const Tier& tier) {
     if (test.roundings == 0)
         return 0;
-    return test.roundings * unit_roundoff(activations) +
+    const bool is_product = std::holds_alternative<Linear>(test.params) || std::holds_alternative<Conv2d>(test.params);
+    const double f16_sums = is_product && tier.f16_sum_terms > 0 ? std::sqrt((tier.f16_sum_terms + 1) / 6.0) : 0;
+    return test.roundings * unit_roundoff(tier.activations) + f16_sums * unit_roundoff(DType::f16) +
            test.condition * (16 + std::sqrt(test.terms)) * unit_roundoff(DType::f32);
 }
 
-OpResult measure(const Problem& problem, Matrix actual, DType activations) {
+OpResult measure(const Problem& problem, Matrix actual, const Tier& tier) {
     Matrix expected = problem.expected;
     if (std::holds_alternative<GroupStatistics>(problem.test.params))
         standardise(actual, expected);
 
-    OpResult result{.name = problem.test.name, .tolerance = tolerance_of(problem.test, activations)};
+    OpResult result{.name = problem.test.name, .tolerance = tolerance_of(problem.test, tier)};
     const double typical = root_mean_square(expected.values);
     std::vector<double> errors(expected.values.size());
     std::int64_t wrong = 0;

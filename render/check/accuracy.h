@@ -14,10 +14,13 @@ namespace tintype::check {
 /// The rest is f32 arithmetic: the errors of a sum of so many terms add up as a random walk, and exp, erf and
 /// division get 16 roundings between them. The condition is how much larger than the result the numbers are in which
 /// those errors arise, as with a large mean or large scores.
-double tolerance_of(const Case& test, DType activations);
+///
+/// A tier that sums n of a product's terms in f16 rounds each partial sum, by u / sqrt(3) on average. As a random walk
+/// that adds u * sqrt((n + 1) / 6) to its linear layers and convolutions.
+double tolerance_of(const Case& test, const Tier& tier);
 
 /// Besides the RMS, holds each element to 8 tolerances of its own size plus the typical size, which a few wrong
 /// elements among millions would not pass. Where the right answer is not finite, the output may not be either.
-OpResult measure(const Problem& problem, Matrix actual, DType activations);
+OpResult measure(const Problem& problem, Matrix actual, const Tier& tier);
 
 } // namespace tintype::check

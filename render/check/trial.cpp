@@ -97,7 +97,7 @@ OpResult Trial::judge(const std::vector<Op>& program) {
     Matrix actual(op_.out.rows, op_.out.cols);
     std::ranges::copy(values, actual.values.begin());
 
-    OpResult result = measure(problem_, std::move(actual), device_.tier().activations);
+    OpResult result = measure(problem_, std::move(actual), device_.tier());
     if (result.passed() && run(compiled) != bytes)
         result.fault = "a second run gave other bits";
     for (const Guarded* input : inputs_)

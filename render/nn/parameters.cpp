@@ -16,7 +16,7 @@ Parameters Parameters::operator/(std::size_t index) const {
 
 WeightPtr Parameters::weight(std::initializer_list<Parameters> modules, std::string_view name, WeightKind kind,
                              int rows, int cols) {
-    const int taps = kind == WeightKind::filter ? 9 : 1;
+    const int taps = taps_of(kind);
     const int stacked_rows = rows * static_cast<int>(modules.size());
     Weight weight{kind, kind == WeightKind::table ? stacked_rows : padded_channels(stacked_rows),
                   kind == WeightKind::vector ? 1 : padded_channels(cols)};

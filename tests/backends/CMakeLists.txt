@@ -1,3 +1,4 @@
 tintype_test(backends tintype_check)
 add_dependencies(backends_test tintype_backends)
+tintype_test_with_lavapipe(backends)
 tintype_test(dtype tintype_api)

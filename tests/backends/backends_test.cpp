@@ -2,6 +2,7 @@
 
 #include <QTest>
 
+#include <cmath>
 #include <format>
 #include <functional>
 
@@ -18,7 +19,7 @@ void add_tiers() {
     QTest::addColumn<std::size_t>("index");
     QTest::addColumn<std::size_t>("tier");
     QTest::addColumn<QString>("absent");
-    for (const char* name : {"cpu", "cuda"}) {
+    for (const char* name : {"cpu", "cuda", "vulkan"}) {
         std::vector<DeviceInfo> devices;
         QString absent = "No device was found.";
         try {
@@ -211,6 +212,52 @@ private slots:
         device.record(Queue::compute, downloaded);
         device.wait(downloaded);
         QVERIFY(std::ranges::equal(to.host, sent));
+    }
+
+    // Some Vulkan drivers bind at most 128 MiB at once.
+    void reachesAllOfALargeTensor_data() { add_tiers(); }
+    void reachesAllOfALargeTensor() {
+        OPEN_DEVICE(device);
+        constexpr std::int64_t rows = 74'240; // 145 MiB in 16 bits.
+        constexpr std::int64_t cols = 1024;
+        const DType dtype = device.tier().activations;
+        const auto value_in = [](std::int64_t row) { return std::floor(static_cast<float>(row) * 200 / rows); };
+        const std::size_t row_bytes = cols * size_of(dtype);
+        std::vector<std::byte> bytes(rows * row_bytes);
+        double mean = 0;
+        for (std::int64_t row = 0; row < rows; ++row) {
+            encode(dtype, std::vector(cols, value_in(row)), &bytes[row * row_bytes]);
+            mean += double{value_in(row)} / rows;
+        }
+        const std::array<std::int32_t, 3> picks{rows - 1, 400, rows / 2 + 1000};
+
+        std::vector<Memory> memories;
+        const auto tensor = [&](DType type, std::int64_t height, std::int64_t width) {
+            memories.push_back(device.allocate(height * width * size_of(type)));
+            return View{type, height, width, width, memories.back().buffer.get()};
+        };
+        const View source = tensor(dtype, rows, cols);
+        const View copied = tensor(dtype, rows, cols);
+        const View indices = tensor(DType::i32, picks.size(), 1);
+        const View picked = tensor(dtype, picks.size(), cols);
+        const View statistics = tensor(DType::f32, 1, 2);
+        device.write({source.buffer}, bytes);
+        device.write({indices.buffer}, std::as_bytes(std::span(picks)));
+        std::vector<Op> ops{{Copy{}, copied, {source}},
+                            {Gather{}, picked, {copied, indices}},
+                            {GroupStatistics{1, 1}, statistics, {copied}}};
+        for (Op& op : ops)
+            op.scratch = tensor(DType::f8_e4m3, 1, static_cast<std::int64_t>(device.scratch_bytes(op)));
+        device.run(device.compile(ops));
+
+        std::vector<std::byte> row(row_bytes);
+        for (std::size_t i = 0; i < picks.size(); ++i) {
+            device.read({picked.buffer, i * row_bytes}, row);
+            QVERIFY(std::ranges::equal(row, std::span(bytes).subspan(picks.at(i) * row_bytes, row_bytes)));
+        }
+        float measured = 0;
+        device.read({statistics.buffer}, std::as_writable_bytes(std::span(&measured, 1)));
+        QCOMPARE_LT(std::abs(measured - mean), 1e-4 * mean);
     }
 
     void countsMemory_data() { add_tiers(); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/api/dtype.h"
+#include "backends/api/curve.h"
 
 #include <cstdint>
 
@@ -22,11 +22,6 @@ struct KernelTraits {
 struct Rows {
     std::uint64_t address;
     int stride;
-};
-
-/// Every activation is x * sigmoid(x * (a + b x^2 + c x^4)), so that kernels need no branch. None has a = 0.
-struct Curve {
-    float a, b, c;
 };
 
 /// Linear layers and convolutions are one product: out[row] = sum over taps of x[source(row, tap)] weight[tap]^T.

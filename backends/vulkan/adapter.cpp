@@ -1,0 +1,148 @@
+#include "backends/vulkan/adapter.h"
+
+#include "backends/vulkan/dispatch.h"
+
+#include <format>
+
+namespace tintype::vulkan {
+namespace {
+
+/// The largest listed shape with f16 operands and f32 sums that divides our tiles.
+std::optional<MatrixShape> best_shape(const Instance& vk, VkPhysicalDevice device, std::uint32_t subgroup_size) {
+    std::optional<MatrixShape> best;
+    const auto suits = [](std::uint32_t side) { return side == 8 || side == 16; };
+    const VkCooperativeMatrixPropertiesKHR blank{VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
+    for (const auto& shape : enumerate(blank, vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, device)) {
+        if (shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.AType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
+            shape.BType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape.CType == VK_COMPONENT_TYPE_FLOAT32_KHR &&
+            shape.ResultType == VK_COMPONENT_TYPE_FLOAT32_KHR && suits(shape.MSize) && suits(shape.NSize) &&
+            suits(shape.KSize) &&
+            (!best || shape.MSize * shape.NSize * shape.KSize > best->rows * best->cols * best->depth))
+            best = {shape.MSize, shape.NSize, shape.KSize, subgroup_size};
+    }
+    return best;
+}
+
+/// One for compute alone, if there is one: long work there does not hold up the desktop.
+std::optional<std::uint32_t> compute_family(std::span<const VkQueueFamilyProperties> families) {
+    std::optional<std::uint32_t> found;
+    for (std::uint32_t i = 0; i < families.size(); ++i) {
+        const VkQueueFlags flags = families[i].queueFlags;
+        if ((flags & VK_QUEUE_COMPUTE_BIT) != 0 && (!found || (flags & VK_QUEUE_GRAPHICS_BIT) == 0))
+            found = i;
+    }
+    return found;
+}
+
+DeviceKind kind_of(VkPhysicalDeviceType type) {
+    if (type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU)
+        return DeviceKind::discrete;
+    return type == VK_PHYSICAL_DEVICE_TYPE_CPU ? DeviceKind::software : DeviceKind::integrated;
+}
+
+} // namespace
+
+Adapter::Adapter(const Instance& vk, VkPhysicalDevice device)
+    : handle(device),
+      extensions(enumerate(VkExtensionProperties{}, vk.EnumerateDeviceExtensionProperties, device, nullptr)) {
+    vk.GetPhysicalDeviceProperties(device, &properties);
+    if (properties.apiVersion < VK_API_VERSION_1_1) {
+        lack = "Vulkan 1.1";
+        return;
+    }
+    const bool modern = properties.apiVersion >= VK_API_VERSION_1_3;
+
+    VkPhysicalDeviceProperties2 asked{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+    VkPhysicalDeviceSubgroupProperties subgroup{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceMaintenance3Properties allocation{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+    VkPhysicalDeviceVulkan13Properties newer{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
+    VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+    Features wanted;
+    chain(asked, subgroup);
+    chain(asked, allocation);
+    if (properties.apiVersion >= VK_API_VERSION_1_2 || offers(extensions, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME))
+        chain(features, wanted.half);
+    if (modern) {
+        chain(asked, newer);
+        chain(features, wanted.memory_model);
+        chain(features, wanted.subgroup_control);
+    }
+    if (modern && offers(extensions, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME))
+        chain(features, wanted.matrices);
+    vk.GetPhysicalDeviceProperties2(device, &asked);
+    vk.GetPhysicalDeviceFeatures2(device, &features);
+    VkPhysicalDeviceMemoryProperties2 heaps{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2};
+    vk.GetPhysicalDeviceMemoryProperties2(device, &heaps);
+    memory = heaps.memoryProperties;
+
+    // Some drivers choose a subgroup size for each shader, and only 1.3 tells how small.
+    smallest_subgroup = modern ? newer.minSubgroupSize : std::min(subgroup.subgroupSize, 8U);
+    max_buffer_bytes =
+        std::min(allocation.maxMemoryAllocationSize, modern ? newer.maxBufferSize : std::uint64_t{1} << 30);
+
+    const std::optional family =
+        compute_family(enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties, device));
+    const VkPhysicalDeviceLimits& limits = properties.limits;
+    if (!family)
+        lack = "a compute queue";
+    else if (subgroup.subgroupSize < 8 || (subgroup.supportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT) == 0)
+        lack = "shuffles in subgroups of 8 or more";
+    else if (limits.maxComputeWorkGroupInvocations < light_threads ||
+             limits.maxComputeWorkGroupSize[0] < light_threads ||
+             limits.maxPerStageDescriptorStorageBuffers < Dispatch::max_bindings)
+        lack = "workgroups of 256 threads with 7 buffers";
+    if (!family || !lack.empty())
+        return;
+    queue_family = *family;
+
+    if ((wanted.half.shaderFloat16 & wanted.matrices.cooperativeMatrix & wanted.memory_model.vulkanMemoryModel &
+         wanted.subgroup_control.subgroupSizeControl & wanted.subgroup_control.computeFullSubgroups) != 0 &&
+        (newer.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
+        (subgroup.supportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT) != 0)
+        matrix = best_shape(vk, device, std::clamp(32U, newer.minSubgroupSize, newer.maxSubgroupSize));
+    if (matrix)
+        tiers.push_back(Arithmetic::matrix);
+    if (wanted.half.shaderFloat16 != 0)
+        tiers.push_back(Arithmetic::packed);
+    tiers.push_back(Arithmetic::f32);
+}
+
+std::uint64_t Adapter::device_memory_bytes() const {
+    std::uint64_t largest = 0;
+    for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount))
+        if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0)
+            largest = std::max(largest, heap.size);
+    return largest;
+}
+
+DeviceInfo Adapter::describe() const {
+    struct Words {
+        const char* name;
+        const char* how;
+        int f16_sum_terms;
+    };
+    constexpr std::array<Words, 3> words{
+        {{"matrix", "on its matrix units", 0}, {"packed", "in packed f16", lane_tile_depth}, {"f32", "in f32", 0}}};
+
+    DeviceInfo info{{properties.deviceName}, kind_of(properties.deviceType), device_memory_bytes()};
+    for (const Arithmetic tier : tiers) {
+        const Words& row = words.at(static_cast<std::size_t>(tier));
+        info.tiers.at(info.tier_count++) = {{row.name}, DType::f16, row.f16_sum_terms};
+    }
+    if (tiers.empty())
+        info.reason = {std::format("Its driver lacks {}. A newer one may have it.", lack)};
+    else if (info.kind == DeviceKind::software)
+        info.reason = {"No GPU driver was found behind it: it imitates a GPU on the processor, slowly."};
+    else
+        info.reason = {std::format("Multiplies {}.", words.at(static_cast<std::size_t>(tiers.front())).how)};
+    return info;
+}
+
+std::vector<Adapter> list_adapters(const Instance& vk) {
+    std::vector<Adapter> adapters;
+    for (VkPhysicalDevice device : enumerate(VkPhysicalDevice{}, vk.EnumeratePhysicalDevices, vk.handle.get()))
+        adapters.emplace_back(vk, device);
+    return adapters;
+}
+
+} // namespace tintype::vulkan

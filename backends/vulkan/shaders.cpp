@@ -1,0 +1,53 @@
+#include "backends/vulkan/shaders.h"
+
+namespace tintype::vulkan {
+namespace {
+
+constexpr std::uint32_t product_matrix[] = {
+#include "product_matrix.inc"
+};
+constexpr std::uint32_t product_packed[] = {
+#include "product_packed.inc"
+};
+constexpr std::uint32_t product_f32[] = {
+#include "product_f32.inc"
+};
+constexpr std::uint32_t add_partial_sums[] = {
+#include "add_partial_sums.inc"
+};
+constexpr std::uint32_t attention_matrix[] = {
+#include "attention_matrix.inc"
+};
+constexpr std::uint32_t attention_lanes[] = {
+#include "attention_lanes.inc"
+};
+constexpr std::uint32_t channel_moments[] = {
+#include "channel_moments.inc"
+};
+constexpr std::uint32_t group_statistics[] = {
+#include "group_statistics.inc"
+};
+constexpr std::uint32_t group_norm[] = {
+#include "group_norm.inc"
+};
+constexpr std::uint32_t row_norm[] = {
+#include "row_norm.inc"
+};
+constexpr std::uint32_t pointwise[] = {
+#include "pointwise.inc"
+};
+constexpr std::uint32_t prepare_weight[] = {
+#include "prepare_weight.inc"
+};
+
+constexpr std::span<const std::uint32_t> code_table[] = {
+    product_matrix,  product_packed,   product_f32, add_partial_sums, attention_matrix, attention_lanes,
+    channel_moments, group_statistics, group_norm,  row_norm,         pointwise,        prepare_weight};
+
+} // namespace
+
+std::span<const std::span<const std::uint32_t>> shader_code() {
+    return code_table;
+}
+
+} // namespace tintype::vulkan

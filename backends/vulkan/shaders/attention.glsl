@@ -1,0 +1,26 @@
+// The dispatch is [tiles of queries, heads, samples].
+
+layout(local_size_x_id = 0) in;
+layout(constant_id = 1) const uint threads = 128;
+
+layout(push_constant) uniform Arguments {
+    Rows q, k, v, result, key_lengths;
+    uint first_sample;
+    uint first_query, end_query;
+    uint queries, keys; // Of one sample.
+    uint head_vectors;
+    uint causal;
+    float scale;
+} p;
+
+layout(binding = 3) readonly buffer KeyLengths { uint key_lengths[]; };
+
+const float masked = -1e30; // Drivers need not keep infinities.
+
+// How many keys the queries before `end_query` can see.
+uint visible_keys(uint end_query) {
+    uint count = p.keys;
+    if (p.key_lengths.stride != 0)
+        count = min(count, key_lengths[p.key_lengths.offset + p.first_sample + gl_WorkGroupID.z]);
+    return p.causal != 0 ? min(count, end_query) : count;
+}

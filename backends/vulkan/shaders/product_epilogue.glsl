@@ -1,0 +1,44 @@
+// A product's arguments, and the way from its sums to its output: biases, activation or gate, and residual.
+
+layout(push_constant) uniform Arguments {
+    Rows x, weight, bias, sample_bias, residual, result;
+    uint first_row, end_row;
+    uint outputs; // Vectors; of a gated product, half the weight's.
+    uint inputs;  // Vectors.
+    uint taps, splits, gated;
+    Curve curve;
+    int height, width, out_height, out_width, stride, pad, upsample;
+} p;
+
+layout(binding = 2) readonly buffer Bias { uvec2 bias[]; };
+layout(binding = 4) readonly buffer SampleBias { uvec4 sample_bias[]; };
+layout(binding = 3) readonly buffer Residual { uvec4 residual[]; };
+layout(binding = 3) readonly buffer HalfResidual { uvec2 half_residual[]; };
+layout(binding = 5) writeonly buffer Result { uvec4 result[]; };
+layout(binding = 5) writeonly buffer HalfResult { uvec2 half_result[]; };
+
+// Where the f32 sums of one part of a split product lie, in vec4s.
+uint partial_index(uint split, uint row, uint column) {
+    return ((split * (p.end_row - p.first_row) + row - p.first_row) * p.outputs + column) * 2;
+}
+
+// A gated product's vector holds four values and their four gates, so it gives half a vector of output.
+void finish(uint row, uint column, mat2x4 sums) {
+    if (p.bias.stride != 0) {
+        const uint first = 2 * p.bias.offset + (p.gated != 0 ? column : 2 * column);
+        sums += unpack8(uvec4(bias[first], bias[first + (p.gated != 0 ? 2 * p.outputs : 1)]));
+    }
+    if (p.gated != 0) {
+        vec4 values = sums[0] * activate(sums[1], p.curve);
+        if (p.residual.stride != 0)
+            values += unpack4(half_residual[2 * locate(p.residual, row, 0) + column]);
+        half_result[2 * locate(p.result, row, 0) + column] = pack4(values);
+        return;
+    }
+    if (p.sample_bias.stride != 0)
+        sums += unpack8(sample_bias[locate(p.sample_bias, row / uint(p.out_height * p.out_width), column)]);
+    sums = activate(sums, p.curve);
+    if (p.residual.stride != 0)
+        sums += unpack8(residual[locate(p.residual, row, column)]);
+    result[locate(p.result, row, column)] = pack8(sums);
+}

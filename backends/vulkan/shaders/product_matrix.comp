@@ -1,0 +1,98 @@
+#version 450
+// The product on cooperative matrices. A weight is [outputs][taps][inputs].
+#include "matrix.glsl"
+#include "common.glsl"
+#include "product_tile.glsl"
+
+layout(constant_id = 5) const uint col_subgroups = 2;
+layout(constant_id = 6) const uint buffers = 2;
+
+const uint subgroups = threads / subgroup_size;
+const uint down = tile_rows / (subgroups / col_subgroups) / matrix_rows;
+const uint across = tile_cols / col_subgroups / matrix_cols;
+const uint weight_passes = tile_cols / rows_per_pass;
+const uint buffer_vectors = (tile_rows + tile_cols) * padded_vectors;
+
+// After the last product, each subgroup turns its sums into whole vectors through a slab of the same memory.
+const uint slab_columns = across * matrix_cols / 8;
+const uint slab_stride = 2 * slab_columns + 1;
+const uint slab_vectors = matrix_rows * slab_stride;
+const uint operand_vectors = buffers * buffer_vectors;
+shared uvec4 staged[operand_vectors > subgroups * slab_vectors ? operand_vectors : subgroups * slab_vectors];
+
+uint weight_offsets[weight_passes];
+uvec4 weight_fetched[weight_passes];
+
+void fetch() {
+    fetch_x();
+    [[unroll]] for (uint i = 0; i < weight_passes; ++i) {
+        weight_fetched[i] = uvec4(0);
+        if (input_vector + own_column < p.inputs)
+            weight_fetched[i] = weight[weight_offsets[i] + tap * p.inputs + input_vector];
+    }
+    advance();
+}
+
+void stage(uint base) {
+    const uint first = base + own_row * padded_vectors + own_column;
+    [[unroll]] for (uint i = 0; i < x_passes; ++i)
+        staged[first + i * rows_per_pass * padded_vectors] = x_fetched[i];
+    [[unroll]] for (uint i = 0; i < weight_passes; ++i)
+        staged[first + (tile_rows + i * rows_per_pass) * padded_vectors] = weight_fetched[i];
+}
+
+void main() {
+    start_walk();
+    [[unroll]] for (uint i = 0; i < weight_passes; ++i) {
+        // Columns past the last repeat it, and are not written.
+        const uint col = gl_WorkGroupID.x * tile_cols + own_row + i * rows_per_pass;
+        const uint row = min(p.gated != 0 ? col / 8 * 4 + col % 4 : col, 8 * p.outputs - 1);
+        weight_offsets[i] = p.weight.offset + (row + p.gated * (col / 4 % 2) * 8 * p.outputs) * p.taps * p.inputs + own_column;
+    }
+    const uint first_row = gl_SubgroupID / col_subgroups * down * matrix_rows;
+    const uint first_col = gl_SubgroupID % col_subgroups * across * matrix_cols;
+
+    Sums sums[down * across];
+    [[unroll]] for (uint i = 0; i < down * across; ++i)
+        sums[i] = Sums(0);
+
+    fetch();
+    stage(0);
+    barrier();
+    uint base = 0;
+    [[dont_unroll]] for (uint tile = 1; tile <= tiles; ++tile) {
+        if (tile < tiles)
+            fetch();
+        [[unroll]] for (uint column = 0; column < depth_vectors; column += matrix_depth / 8) {
+            Left left[down];
+            [[unroll]] for (uint i = 0; i < down; ++i)
+                coopMatLoad(left[i], staged, base + (first_row + i * matrix_rows) * padded_vectors + column, padded_vectors, by_rows);
+            [[unroll]] for (uint j = 0; j < across; ++j) {
+                Right right;
+                coopMatLoad(right, staged, base + (tile_rows + first_col + j * matrix_cols) * padded_vectors + column, padded_vectors, by_columns);
+                [[unroll]] for (uint i = 0; i < down; ++i)
+                    sums[i * across + j] = coopMatMulAdd(left[i], right, sums[i * across + j]);
+            }
+        }
+        if (buffers == 1)
+            barrier();
+        else
+            base = buffer_vectors - base;
+        if (tile < tiles)
+            stage(base);
+        barrier();
+    }
+
+    const uint slab = gl_SubgroupID * slab_vectors;
+    [[unroll]] for (uint i = 0; i < down; ++i) {
+        [[unroll]] for (uint j = 0; j < across; ++j)
+            coopMatStore(sums[i * across + j], staged, slab + j * matrix_cols / 4, slab_stride, by_rows);
+        sync_subgroup();
+        [[dont_unroll]] for (uint n = gl_SubgroupInvocationID; n < matrix_rows * slab_columns; n += subgroup_size) {
+            const uint at = slab + n / slab_columns * slab_stride + n % slab_columns * 2;
+            write_sums(first_row + i * matrix_rows + n / slab_columns, first_col / 8 + n % slab_columns,
+                       mat2x4(uintBitsToFloat(staged[at]), uintBitsToFloat(staged[at + 1])));
+        }
+        sync_subgroup();
+    }
+}

@@ -1,0 +1,96 @@
+// What the products of all tiers share. A workgroup computes one tile of the output, over the part of the sum that
+// its z names. It walks the sum tap by tap, gathering a convolution's input as it goes, so no im2col matrix exists.
+// The next operands wait in registers while those in shared memory are multiplied.
+
+layout(local_size_x_id = 0) in;
+layout(constant_id = 1) const uint threads = 128; // The same again: gl_WorkGroupSize cannot size an array.
+layout(constant_id = 2) const uint tile_rows = 64;
+layout(constant_id = 3) const uint tile_cols = 64;
+layout(constant_id = 4) const uint tile_depth = 32;
+
+#include "product_epilogue.glsl"
+
+layout(binding = 0) readonly buffer X { uvec4 x[]; };
+layout(binding = 1) readonly buffer Weight { uvec4 weight[]; };
+layout(binding = 6) writeonly buffer Partial { vec4 partial[]; };
+
+const uint depth_vectors = tile_depth / 8;
+const uint padded_vectors = depth_vectors + 1; // An odd row keeps neighbouring rows in different banks.
+const uint rows_per_pass = threads / depth_vectors;
+const uint x_passes = tile_rows / rows_per_pass;
+const uint no_source = ~0u;
+
+uint own_row, own_column; // This thread copies one vector of every rows_per_pass-th row.
+uint tap, input_vector, tiles;
+uint x_offsets[x_passes];
+uint x_origins[x_passes]; // The sample's first pixel.
+uint x_corners[x_passes]; // The first tap's row and column, each plus one, in 16 bits.
+uvec4 x_fetched[x_passes];
+
+uint tile_row() {
+    return p.first_row + gl_WorkGroupID.y * tile_rows;
+}
+
+void find_sources() {
+    const uvec2 size = p.upsample != 0 ? uvec2(p.out_height, p.out_width) : uvec2(p.height, p.width);
+    [[unroll]] for (uint i = 0; i < x_passes; ++i) {
+        const uvec2 at = uvec2(x_corners[i] >> 16, x_corners[i] & 0xffffu) + uvec2(tap / 3, tap % 3) - 1;
+        const uint pixel = x_origins[i] + (at.x >> p.upsample) * p.width + (at.y >> p.upsample);
+        x_offsets[i] = all(lessThan(at, size)) ? locate(p.x, pixel, own_column) : no_source;
+    }
+}
+
+void start_walk() {
+    own_row = gl_LocalInvocationIndex / depth_vectors;
+    own_column = gl_LocalInvocationIndex % depth_vectors;
+    const uint tap_tiles = (p.inputs + depth_vectors - 1) / depth_vectors;
+    const uint first = p.taps * tap_tiles * gl_WorkGroupID.z / p.splits;
+    tiles = p.taps * tap_tiles * (gl_WorkGroupID.z + 1) / p.splits - first;
+    tap = first / tap_tiles;
+    input_vector = first % tap_tiles * depth_vectors;
+
+    [[unroll]] for (uint i = 0; i < x_passes; ++i) {
+        const uint row = tile_row() + own_row + i * rows_per_pass;
+        x_offsets[i] = row < p.end_row ? locate(p.x, row, own_column) : no_source;
+        if (p.taps > 1) {
+            const uint line = row / p.out_width;
+            const uvec2 corner = uvec2(line % p.out_height, row % p.out_width) * p.stride + (1 - p.pad);
+            x_origins[i] = line / p.out_height * p.height * p.width;
+            x_corners[i] = row < p.end_row ? corner.x << 16 | corner.y : ~0u;
+        }
+    }
+    if (p.taps > 1)
+        find_sources();
+}
+
+void fetch_x() {
+    [[unroll]] for (uint i = 0; i < x_passes; ++i) {
+        x_fetched[i] = uvec4(0);
+        if (x_offsets[i] != no_source && input_vector + own_column < p.inputs)
+            x_fetched[i] = x[x_offsets[i] + input_vector];
+    }
+}
+
+void advance() {
+    input_vector += depth_vectors;
+    if (input_vector >= p.inputs) {
+        input_vector = 0;
+        ++tap;
+        if (p.taps > 1)
+            find_sources();
+    }
+}
+
+// Row and column, in vectors, are within the tile.
+void write_sums(uint row, uint column, mat2x4 sums) {
+    row += tile_row();
+    column += gl_WorkGroupID.x * (tile_cols / 8);
+    if (row >= p.end_row || column >= p.outputs << p.gated)
+        return;
+    if (p.splits > 1) {
+        partial[partial_index(gl_WorkGroupID.z, row, column)] = sums[0];
+        partial[partial_index(gl_WorkGroupID.z, row, column) + 1] = sums[1];
+    } else {
+        finish(row, column, sums);
+    }
+}

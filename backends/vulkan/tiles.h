@@ -1,0 +1,26 @@
+#pragma once
+
+#include "backends/vulkan/dispatch.h"
+#include "backends/vulkan/gpu.h"
+
+// The shapes in which the two heavy kernels can be specialised for a device.
+
+namespace tintype::vulkan {
+
+struct ProductTile {
+    Kernel kernel;
+    std::uint32_t rows, cols, depth;
+};
+
+/// Those that fit the device's threads, registers and shared memory; never none. Timing chooses among them.
+std::vector<ProductTile> product_tiles(const Gpu& gpu);
+
+struct AttentionTile {
+    Kernel kernel;
+    std::uint32_t queries;
+    std::uint32_t cuts; ///< How many workgroups share one head's results.
+};
+
+AttentionTile attention_tile(const Gpu& gpu, std::uint32_t head_size);
+
+} // namespace tintype::vulkan

@@ -1,0 +1,165 @@
+#include "backends/vulkan/tuning.h"
+
+#include "backends/vulkan/recording.h"
+
+#include <chrono>
+#include <cmath>
+#include <limits>
+
+namespace tintype::vulkan {
+namespace {
+
+constexpr std::uint32_t max_splits = 16;
+constexpr std::uint64_t max_partial_bytes = std::uint64_t{64} << 20;
+/// A device that takes this long is full, and more workgroups take longer in proportion.
+constexpr double saturated_seconds = 4e-3;
+
+/// Noise only ever adds time. Fewer workgroups cannot take longer than more, nor can more than several runs of fewer.
+void remove_outliers(std::span<double> times, std::span<const std::uint32_t> counts) {
+    for (std::size_t i = 0; i < times.size(); ++i)
+        for (std::size_t other = 0; other < times.size(); ++other)
+            times[i] = std::min(times[i], times[other] * divide_up(counts[i], counts[other]));
+}
+
+class Stopwatch {
+public:
+    static constexpr std::uint32_t column_tiles = 16;
+
+    Stopwatch(Gpu& gpu, Pipelines& pipelines) : gpu_(gpu), pipelines_(pipelines), fence_(gpu.create_fence()) {
+        for (std::unique_ptr<VulkanBuffer>& buffer : buffers_) {
+            buffer = gpu.allocate(MemoryKind::device, std::uint64_t{52} << 20);
+            constexpr std::uint32_t two_halves = 0x2e66ac33; // A card runs faster on zeros.
+            const Owned<VkCommandBuffer> fill = gpu.record([&](VkCommandBuffer commands) {
+                gpu.vk.CmdFillBuffer(commands, buffer->handle.get(), 0, VK_WHOLE_SIZE, two_halves);
+            });
+            gpu.submit(fill.get());
+            gpu.finish();
+        }
+    }
+
+    Op linear(std::int64_t rows, std::int64_t cols, std::int64_t depth) const {
+        const auto view = [&](std::int64_t height, std::int64_t width, std::size_t buffer) {
+            return View{DType::f16, height, width, width, buffers_.at(buffer).get()};
+        };
+        return {Linear{}, view(rows, cols, 1), {view(rows, depth, 0), view(cols, depth, 0)}, view(0, 0, 0)};
+    }
+
+    /// A short dispatch is repeated, so that the cost of submitting it does not count.
+    double seconds(const Dispatch& dispatch) const {
+        const double once = best_of(1, std::vector(1, dispatch));
+        if (once > saturated_seconds)
+            return std::min(once, best_of(1, std::vector(1, dispatch)));
+        const auto repeats = static_cast<std::size_t>(std::clamp(1.5e-3 / once, 1.0, 32.0));
+        return best_of(3, std::vector(repeats, dispatch)) / static_cast<double>(repeats);
+    }
+
+private:
+    double best_of(int runs, const std::vector<Dispatch>& dispatches) const {
+        const VulkanRecording recording(gpu_, pipelines_, dispatches, std::numeric_limits<double>::infinity());
+        double best = std::numeric_limits<double>::infinity();
+        for (int run = 0; run < runs; ++run) {
+            const auto start = std::chrono::steady_clock::now();
+            recording.submit();
+            gpu_.submit(nullptr, fence_.get());
+            gpu_.wait(fence_.get());
+            best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        }
+        return best;
+    }
+
+    const Gpu& gpu_;
+    Pipelines& pipelines_;
+    Owned<VkFence> fence_;
+    std::array<std::unique_ptr<VulkanBuffer>, 2> buffers_;
+};
+
+} // namespace
+
+Tuning::Tuning(Gpu& gpu, Pipelines& pipelines) : tiles_(product_tiles(gpu)) {
+    const CacheFile file(gpu, "timings");
+    if (const std::string saved = file.read(); saved.size() == sizeof figures_) {
+        std::memcpy(&figures_, saved.data(), sizeof figures_);
+        return;
+    }
+    measure(gpu, pipelines);
+    file.write({reinterpret_cast<const char*>(&figures_), sizeof figures_});
+}
+
+void Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
+    std::vector<Kernel> kernels{{Shader::add_partial_sums}};
+    std::ranges::transform(tiles_, std::back_inserter(kernels), &ProductTile::kernel);
+    pipelines.prepare(kernels);
+    const Stopwatch stopwatch(gpu, pipelines);
+
+    for (std::size_t t = 0; t < tiles_.size(); ++t) {
+        const ProductTile& tile = tiles_[t];
+        for (std::size_t d = 0; d < depths.size(); ++d) {
+            Times& times = figures_.products.at(t).at(d);
+            for (std::size_t i = 0; i < times.size(); ++i) {
+                if (i > 0 && times.at(i - 1) > saturated_seconds) {
+                    times.at(i) = times.at(i - 1) * workgroup_counts.at(i) / workgroup_counts.at(i - 1);
+                    continue;
+                }
+                const Op op =
+                    stopwatch.linear(std::int64_t{workgroup_counts.at(i) / Stopwatch::column_tiles} * tile.rows,
+                                     std::int64_t{Stopwatch::column_tiles} * tile.cols, depths.at(d));
+                times.at(i) = stopwatch.seconds(product_dispatch(op, {&tile, 1}, 0, op.out.rows));
+                figures_.flops_per_second = std::max(figures_.flops_per_second, flops_of(op) / times.at(i));
+            }
+            remove_outliers(times, workgroup_counts);
+        }
+    }
+
+    constexpr std::int64_t side = 1024;
+    const auto adding = [&](std::int64_t rows) {
+        const Op op = stopwatch.linear(rows, side, column_multiple);
+        return stopwatch.seconds(adding_dispatch(product_dispatch(op, {&tiles_.front(), 4}, 0, rows), rows, side));
+    };
+    figures_.adding = adding(1);
+    // Half of the traffic is in writing the sums, which this leaves out.
+    figures_.adding_each_sum = 2 * std::max(0.0, adding(side) - figures_.adding) / (4 * side * side);
+}
+
+double Tuning::seconds(const Op& op, std::size_t tile_index, std::uint32_t splits) const {
+    const ProductTile& tile = tiles_[tile_index];
+    const View& weight = op.in[Linear::weight];
+    const double workgroups = 1.0 * divide_up(op.out.rows, tile.rows) * divide_up(weight.rows, tile.cols) * splits;
+    const auto at_depth = [&](std::size_t d) {
+        const Times& times = figures_.products.at(tile_index).at(d);
+        const auto above =
+            static_cast<std::size_t>(std::ranges::lower_bound(workgroup_counts, workgroups) - workgroup_counts.begin());
+        if (above == 0 || above == times.size())
+            return above == 0 ? times.front() : times.back() * workgroups / workgroup_counts.back();
+        return std::lerp(times.at(above - 1), times.at(above),
+                         (workgroups - workgroup_counts.at(above - 1)) /
+                             (workgroup_counts.at(above) - workgroup_counts.at(above - 1)));
+    };
+    const std::int64_t taps = std::holds_alternative<Conv2d>(op.params) ? 9 : 1;
+    const double depth = 1.0 * divide_up(taps * divide_up(weight.cols, tile.depth), splits) * tile.depth;
+    const double product = std::lerp(at_depth(0), at_depth(1), (depth - depths[0]) / (depths[1] - depths[0]));
+    return product + (splits > 1 ? figures_.adding + figures_.adding_each_sum *
+                                                         static_cast<double>(splits * op.out.rows * op.out.cols)
+                                 : 0);
+}
+
+ProductChoice Tuning::choose(const Op& op) const {
+    const auto* linear = std::get_if<Linear>(&op.params);
+    const std::int64_t depth = op.in[Linear::weight].cols * (linear != nullptr ? 1 : 9);
+    const std::int64_t most_splits =
+        linear != nullptr && linear->gated ? 1 : std::clamp<std::int64_t>(depth / depths[0], 1, max_splits);
+    ProductChoice best{&tiles_.front(), 1};
+    double least = std::numeric_limits<double>::infinity();
+    for (std::size_t t = 0; t < tiles_.size(); ++t) {
+        for (std::uint32_t splits = 1; splits <= most_splits; ++splits) {
+            const ProductChoice choice{&tiles_[t], splits};
+            if (const double time = seconds(op, t, splits);
+                time < least && choice.scratch_bytes(op.out.rows, op.out.cols) <= max_partial_bytes) {
+                least = time;
+                best = choice;
+            }
+        }
+    }
+    return best;
+}
+
+} // namespace tintype::vulkan
