@@ -15,7 +15,7 @@ namespace {
 
 struct Subject {
     std::function<std::vector<float>()> call;
-    const Executable* executable; ///< Owned by `call`.
+    const Executable* executable; ///< Owned by `call`; null for a decode in bands, which has no profile.
 };
 
 std::vector<float> noise(int count) {
@@ -41,7 +41,7 @@ Subject decoder(Residency& residency, int side, const std::stop_token& stop) {
     const vae::Decoder network(nn::Parameters(source), {.latent_scale = 1});
     const auto runner = std::make_shared<vae::DecoderRunner>(residency, network, side, side, stop);
     return {[=, z = noise(network.config().latent_channels * side * side)] { return (*runner)(z, stop); },
-            &runner->executable()};
+            runner->executable()};
 }
 
 struct Case {
@@ -119,8 +119,8 @@ BenchResult bench(std::string_view name, Residency& residency, bool with_profile
     if (std::ranges::all_of(output, [](float value) { return std::abs(value) < 1e-2F; }))
         throw failure("The benchmark's output is all but zero, so its time means nothing.");
 
-    BenchResult result{on_processor ? times.front() : (times[9] + times[10]) / 2, subject.executable->plan().flops};
-    if (with_profile)
+    BenchResult result{on_processor ? times.front() : (times[9] + times[10]) / 2};
+    if (with_profile && subject.executable != nullptr)
         result.profile = profile(residency.device(), subject.executable->ops());
     return result;
 }

@@ -16,7 +16,6 @@ struct BenchResult {
     };
 
     double milliseconds;
-    double flops;
     std::vector<Line> profile; ///< Slowest first.
 };
 

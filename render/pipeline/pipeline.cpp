@@ -54,7 +54,8 @@ void Pipeline::encode(const Settings& settings, const std::stop_token& stop) {
 
 Pipeline::Preview Pipeline::previewer(const Graph& decoder_graph, int height, int width, const std::stop_token& stop) {
     const vae::Decoder& decoder = loaded_->model->decoder();
-    if (make_plan(decoder_graph, residency_.device()).flops <= cheap_decode_flops) {
+    if (residency_.has_room(decoder_graph) &&
+        make_plan(decoder_graph, residency_.device()).flops <= cheap_decode_flops) {
         const auto runner = std::make_shared<vae::DecoderRunner>(residency_, decoder, height, width, stop);
         return [=, factor = decoder.config().pixels_per_latent()](std::span<const float> latent) {
             return to_pixels((*runner)(latent, stop), width * factor, height * factor);
@@ -102,7 +103,7 @@ Pixels Pipeline::draw(const Settings& settings, const Observer& observer, const 
     const int height = settings.height / decoder.config().pixels_per_latent();
     const int width = settings.width / decoder.config().pixels_per_latent();
     const vae::DecoderGraph decoder_graph(decoder, residency_.device().tier().activations, height, width);
-    residency_.require_room(decoder_graph);
+    decoder_graph.require_room(residency_);
 
     observer.progress(Phase::encoding, 0);
     encode(settings, stop);

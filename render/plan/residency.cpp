@@ -148,12 +148,26 @@ Array Residency::evaluate(Stage stage, const Graph& graph, std::vector<Array> in
     return executable.output();
 }
 
-void Residency::require_room(const Graph& graph) {
-    std::uint64_t room = available_bytes();
+std::uint64_t Residency::room() const {
+    std::uint64_t bytes = available_bytes();
     for (const auto& [stage, weights] : stages_)
-        room += weights.bytes;
-    if (const std::uint64_t least = make_plan(graph, device_, every_weight(graph)).working_bytes(); least > room)
-        throw no_room(least + device_.limits().overhead_bytes, policy_.limit);
+        bytes += weights.bytes;
+    return bytes;
+}
+
+bool Residency::has_room(const Graph& graph) {
+    try {
+        return make_plan(graph, device_, every_weight(graph)).working_bytes() <= room();
+    } catch (const Error& error) { // One of its tensors is more than the device can hold or address.
+        if (error.kind() != Error::Kind::out_of_memory)
+            throw;
+        return false;
+    }
+}
+
+void Residency::require_room(std::uint64_t bytes) const {
+    if (bytes > room())
+        throw no_room(bytes + device_.limits().overhead_bytes, policy_.limit);
 }
 
 } // namespace tintype

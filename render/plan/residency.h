@@ -34,8 +34,12 @@ public:
     /// Runs a graph once, and gives its first output.
     Array evaluate(Stage stage, const Graph& graph, std::vector<Array> inputs, const std::stop_token& stop = {});
 
-    /// Throws out_of_memory if the graph could not run even with the device to itself.
-    void require_room(const Graph& graph);
+    /// What a stage could use with the device to itself.
+    std::uint64_t room() const;
+    /// Whether the graph would run in that, if need be with its weights streamed.
+    bool has_room(const Graph& graph);
+    /// Throws out_of_memory if there is less.
+    void require_room(std::uint64_t bytes) const;
 
     std::uint64_t resident_bytes(Stage stage) const;
     void evict(Stage stage) { stages_.erase(stage); }

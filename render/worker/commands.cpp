@@ -77,7 +77,7 @@ void run_bench(const Options& options) {
     for (const BenchResult::Line& line : result.profile)
         std::cout << std::format("{:10.3f} ms {:4} x {:9.1f} us {:8.3f} TFLOP/s  {}\n", line.milliseconds, line.count,
                                  1e3 * line.milliseconds / line.count, line.flops / line.milliseconds / 1e9, line.op);
-    print_result(*device, {{"case", options.name}, {"ms", result.milliseconds}, {"tflop", result.flops / 1e12}});
+    print_result(*device, {{"case", options.name}, {"ms", result.milliseconds}});
 }
 
 void draw_picture(const Options& options) {

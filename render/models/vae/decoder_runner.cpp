@@ -1,7 +1,14 @@
 #include "render/models/vae/decoder_runner.h"
 
+#include "render/plan/bands.h"
+
 namespace tintype::vae {
 namespace {
+
+/// A band takes at most half of the room; weights, scratch and the finished picture have the rest.
+constexpr std::uint64_t band_share = 2;
+/// Far below any limit on a buffer, and large enough for halos not to count.
+constexpr std::uint64_t max_band_bytes = std::uint64_t{256} << 20;
 
 Shape latent_shape(const Decoder& decoder, int height, int width) {
     return {1, height, width, padded_channels(decoder.config().latent_channels)};
@@ -13,19 +20,37 @@ DecoderGraph::DecoderGraph(const Decoder& decoder, DType activations, int height
     output(decoder(input(latent_shape(decoder, height, width))));
 }
 
+void DecoderGraph::require_room(Residency& residency) const {
+    if (!residency.has_room(*this))
+        residency.require_room(band_share * least_band_bytes(*this));
+}
+
 DecoderRunner::DecoderRunner(Residency& residency, const Decoder& decoder, int height, int width,
                              const std::stop_token& stop)
-    : latent_scale_(decoder.config().latent_scale),
-      executable_(residency.load(Stage::decoder,
-                                 DecoderGraph(decoder, residency.device().tier().activations, height, width),
-                                 {Array(residency.device(), latent_shape(decoder, height, width))}, stop)) {}
+    : residency_(residency), latent_scale_(decoder.config().latent_scale),
+      graph_(decoder, residency.device().tier().activations, height, width),
+      latent_(residency.device(), latent_shape(decoder, height, width)) {
+    try {
+        if (residency.has_room(graph_))
+            whole_.emplace(residency.load(Stage::decoder, graph_, {latent_}, stop));
+    } catch (const Error& error) { // A driver can refuse memory that it reported as free.
+        if (error.kind() != Error::Kind::out_of_memory)
+            throw;
+    }
+}
 
 std::vector<float> DecoderRunner::operator()(std::span<const float> latent, const std::stop_token& stop) {
     std::vector<float> unscaled(latent.size());
     std::ranges::transform(latent, unscaled.begin(), [&](float value) { return value / latent_scale_; });
-    executable_.input(0).write_planes(unscaled);
-    executable_.run(stop);
-    return executable_.output().read_planes(picture_channels);
+    latent_.write_planes(unscaled);
+    if (whole_) {
+        whole_->run(stop);
+        return whole_->output().read_planes(picture_channels);
+    }
+    residency_.evict_all();
+    const std::uint64_t band_bytes = std::min(residency_.room() / band_share, max_band_bytes);
+    return evaluate_in_bands(residency_, Stage::decoder, graph_, latent_, band_bytes, stop)
+        .read_planes(picture_channels);
 }
 
 } // namespace tintype::vae

@@ -9,9 +9,12 @@ namespace tintype::vae {
 class DecoderGraph : public Graph {
 public:
     DecoderGraph(const Decoder& decoder, DType activations, int height, int width);
+
+    /// Throws out_of_memory if the device could not run it even in bands, with its memory to itself.
+    void require_room(Residency& residency) const;
 };
 
-/// A decoder on a device, ready for latents of one size.
+/// A decoder on a device, ready for latents of one size. It decodes in bands if the whole picture does not fit.
 class DecoderRunner {
 public:
     DecoderRunner(Residency& residency, const Decoder& decoder, int height, int width,
@@ -20,11 +23,15 @@ public:
     /// From the planes of a latent as the denoiser has it, to three planes from -1 to 1.
     std::vector<float> operator()(std::span<const float> latent, const std::stop_token& stop = {});
 
-    const Executable& executable() const { return executable_; }
+    /// Null if it decodes in bands.
+    const Executable* executable() const { return whole_ ? &*whole_ : nullptr; }
 
 private:
+    Residency& residency_;
     float latent_scale_;
-    Executable executable_;
+    DecoderGraph graph_;
+    Array latent_;
+    std::optional<Executable> whole_;
 };
 
 } // namespace tintype::vae

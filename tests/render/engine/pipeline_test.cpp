@@ -1,4 +1,5 @@
 #include "render/pipeline/pipeline.h"
+#include "render/plan/bands.h"
 #include "render/worker/messages.h"
 #include "tests/render/file_support.h"
 
@@ -58,6 +59,38 @@ private slots:
         for (int picture = 0; picture < 2; ++picture)
             QCOMPARE(limited.draw(quick_fox(), unobserved()).rgb, resident.rgb);
         QVERIFY(small.peak_bytes() <= limit);
+    }
+
+    void decodesInBandsWhatDiffusersDecodesWhole() {
+        const auto reference = [](const char* name) {
+            const std::string bytes = test::read_file(test::source_dir / "tests/reference/starter/networks" / name);
+            std::vector<float> values(bytes.size() / sizeof(float));
+            decode(DType::f32, std::as_bytes(std::span(bytes)).data(), values);
+            return values;
+        };
+        const std::unique_ptr<Model> model = open_model(test::starter);
+        const vae::DecoderGraph graph(model->decoder(), DType::f32, 15, 19);
+        const Array latent(device_, {1, 15, 19, 8});
+        latent.write_planes(reference("decoder-input.f32"));
+        const std::uint64_t band_bytes = least_band_bytes(graph);
+        QCOMPARE_LT(4 * band_bytes, sizeof(float) * 120 * 152 * 32); // So the last level has four bands or more.
+
+        Residency residency(device_);
+        const std::vector<float> planes =
+            evaluate_in_bands(residency, Stage::decoder, graph, latent, band_bytes).read_planes(3);
+        QVERIFY(std::ranges::equal(planes, reference("decoder-output.f32"),
+                                   [](float got, float wanted) { return std::abs(got - wanted) < 1e-3F; }));
+    }
+
+    void aPictureTooLargeToDecodeWholeIsDrawnInBands() {
+        Settings settings = quick_fox();
+        settings.width = settings.height = 256;
+        constexpr std::uint64_t limit = 30 << 20; // A group norm of the decoder reads 16 MiB and writes 16 more.
+        Device small(backend_, 0, backend_.devices().front().tier_count - 1);
+        const Pixels banded = Pipeline(small, {limit + small.limits().overhead_bytes}).draw(settings, unobserved());
+        QVERIFY(small.peak_bytes() <= limit);
+        QVERIFY(std::ranges::equal(banded.rgb, Pipeline(device_).draw(settings, unobserved()).rgb,
+                                   [](int a, int b) { return std::abs(a - b) <= 1; }));
     }
 
     void aWarmPipelineDrawsWhatAFreshOneDoes() {
