@@ -1,4 +1,5 @@
 #include "render/pipeline/pipeline.h"
+#include "render/pipeline/pixels.h"
 #include "render/plan/bands.h"
 #include "render/worker/messages.h"
 #include "tests/render/file_support.h"
@@ -17,6 +18,17 @@ Settings quick_fox() {
 
 Pipeline::Observer unobserved() {
     return {[](Phase, int) {}};
+}
+
+std::vector<float> reference(const char* name) {
+    const std::string bytes = test::read_file(test::source_dir / "tests/reference/starter/networks" / name);
+    std::vector<float> values(bytes.size() / sizeof(float));
+    decode(DType::f32, std::as_bytes(std::span(bytes)).data(), values);
+    return values;
+}
+
+bool within_one(int a, int b) {
+    return std::abs(a - b) <= 1;
 }
 
 template <class Action>
@@ -62,12 +74,6 @@ private slots:
     }
 
     void decodesInBandsWhatDiffusersDecodesWhole() {
-        const auto reference = [](const char* name) {
-            const std::string bytes = test::read_file(test::source_dir / "tests/reference/starter/networks" / name);
-            std::vector<float> values(bytes.size() / sizeof(float));
-            decode(DType::f32, std::as_bytes(std::span(bytes)).data(), values);
-            return values;
-        };
         const std::unique_ptr<Model> model = open_model(test::starter);
         const vae::DecoderGraph graph(model->decoder(), DType::f32, 15, 19);
         const Array latent(device_, {1, 15, 19, 8});
@@ -89,8 +95,15 @@ private slots:
         Device small(backend_, 0, backend_.devices().front().tier_count - 1);
         const Pixels banded = Pipeline(small, {limit + small.limits().overhead_bytes}).draw(settings, unobserved());
         QVERIFY(small.peak_bytes() <= limit);
-        QVERIFY(std::ranges::equal(banded.rgb, Pipeline(device_).draw(settings, unobserved()).rgb,
-                                   [](int a, int b) { return std::abs(a - b) <= 1; }));
+        QVERIFY(std::ranges::equal(banded.rgb, Pipeline(device_).draw(settings, unobserved()).rgb, within_one));
+    }
+
+    void previewsUseTheLeastSquaresColours() {
+        const std::unique_ptr<Model> model = open_model(test::starter);
+        Residency residency(device_);
+        const std::vector<float> latent{0.5F, 0, 0, 0, 0, 0.5F, 0, 0, 0, 0, 0.5F, 0, 0, 0, 0, 0.5F};
+        const Pixels preview = LatentColours(residency, model->decoder(), {})(latent, 1, 4);
+        QVERIFY(std::ranges::equal(preview.rgb, to_pixels(reference("preview-colours.f32"), 4, 1).rgb, within_one));
     }
 
     void aWarmPipelineDrawsWhatAFreshOneDoes() {
