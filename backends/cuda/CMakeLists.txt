@@ -1,4 +1,3 @@
-set(TINTYPE_CUDA_ARCHITECTURES "" CACHE STRING "NVIDIA architectures to build, such as 86;89. Empty for all.")
 set(architectures ${TINTYPE_CUDA_ARCHITECTURES})
 if(NOT architectures)
     set(architectures 75 80 86 90 100 120)
