@@ -51,6 +51,7 @@ KernelSet::KernelSet(const Driver& driver, Stream stream, DType activations)
     pointwise = find("pointwise");
     prepare_values = find("prepare_values");
     prepare_vectors = find("prepare_vectors");
+    fold_filter = find("fold_filter");
     if (activations == DType::f16) {
         expand_part = find("expand_part");
         patch_values = find("patch_values");

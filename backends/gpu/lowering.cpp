@@ -45,6 +45,14 @@ public:
     }
 
     void operator()(const Conv2d& conv) {
+        if (pays_to_fold(conv))
+            return product({.taps = folded_taps,
+                            .height = conv.height,
+                            .width = conv.width,
+                            .out_height = conv.height,
+                            .out_width = conv.width,
+                            .stride = 1,
+                            .pad = 1});
         product({.sample_bias = in(Conv2d::sample_bias),
                  .taps = 9,
                  .curve = curve_of(conv.activation),
@@ -208,13 +216,31 @@ private:
         launch(function, {divide_up(threads, light_threads), 1, 1}, light_threads, arguments);
     }
 
+    /// The filter is folded anew in each run, so that a weight has one layout; for few pixels that costs more than it
+    /// saves.
+    bool pays_to_fold(const Conv2d& conv) const {
+        constexpr int least_rows = 2048;
+        return conv.upsample && op_.out.rows == corners * op_.in[Conv2d::x].rows && op_.out.rows >= least_rows &&
+               conv.activation == Activation::none && !op_.in[Conv2d::sample_bias] && !op_.in[Conv2d::residual];
+    }
+
+    Address folded_filter() {
+        const int vectors = cols_in(op_.in[Conv2d::x]) / vector_width;
+        const std::int64_t threads = op_.out.cols * vectors;
+        const Address folded = scratch(threads * corners * folded_taps * vector_bytes / 4);
+        launch_light(kernels_.fold_filter, threads,
+                     FoldArguments{{address_of(op_.in[Conv2d::weight]), vectors}, {folded, vectors}, cols_in(op_.out)});
+        return folded;
+    }
+
     void product(ProductArguments p) {
         p.x = in(Linear::x);
-        p.weight = {address_of(op_.in[Linear::weight]), p.taps * cols_in(op_.in[Linear::x]) / vector_width};
+        p.weight = {p.taps == folded_taps ? folded_filter() : address_of(op_.in[Linear::weight]),
+                    p.taps * cols_in(op_.in[Linear::x]) / vector_width};
         p.bias = in(Linear::bias);
         p.residual = in(Linear::residual);
         p.out = rows_of(op_.out);
-        p.rows = rows_in(op_.out);
+        p.rows = rows_in(op_.out) / corners_of(p);
         p.outputs = cols_in(op_.out);
         p.inputs = cols_in(op_.in[Linear::x]);
 
@@ -223,8 +249,8 @@ private:
         if (splits > 1)
             p.partial_sums = scratch(splits * op_.out.rows * op_.out.cols);
         const ProductTile& tile = kernel->tile;
-        launch(kernel->function, {divide_up(p.rows, tile.rows) * divide_up(p.outputs << p.gated, tile.cols), splits, 1},
-               kernel->threads, p, tile.shared_bytes(kernels_.traits.async_copies != 0, p.taps));
+        launch(kernel->function, {tiles_of(p, tile), splits, corners_of(p)}, kernel->threads, p,
+               tile.shared_bytes(kernels_.traits.async_copies != 0, p.taps));
         if (splits > 1)
             launch_light(kernels_.add_partial_sums, op_.out.rows * op_.out.cols / vector_width, p);
     }

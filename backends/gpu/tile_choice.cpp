@@ -19,8 +19,7 @@ double estimated_cost(const KernelSet& kernels, const ProductArguments& p, const
 
     const ProductTile& tile = choice.kernel->tile;
     const int multiprocessors = kernels.card.multiprocessors;
-    const std::int64_t blocks = divide_up(
-        divide_up(p.rows, tile.rows) * divide_up(p.outputs << p.gated, tile.cols) * choice.splits, multiprocessors);
+    const std::int64_t blocks = divide_up(tiles_of(p, tile) * choice.splits * corners_of(p), multiprocessors);
     const std::int64_t depth = divide_up(p.taps * divide_up(p.inputs, split_depth), choice.splits) * split_depth;
     const std::int64_t warps =
         std::min<std::int64_t>(blocks, choice.kernel->resident_blocks) * tile.row_warps * tile.col_warps;
@@ -38,7 +37,8 @@ double estimated_cost(const KernelSet& kernels, const ProductArguments& p, const
 
 ProductChoice choose_product(const KernelSet& kernels, const ProductArguments& product) {
     const std::int64_t chunks = product.taps * divide_up(product.inputs, split_depth);
-    const std::int64_t most_splits = product.gated != 0 ? 1 : std::min<std::int64_t>(max_splits, chunks);
+    const std::int64_t most_splits =
+        product.gated != 0 || product.taps == folded_taps ? 1 : std::min<std::int64_t>(max_splits, chunks);
     ProductChoice best{};
     double least = std::numeric_limits<double>::infinity();
     for (const TiledKernel<ProductTile>& kernel : kernels.products) {

@@ -111,6 +111,9 @@ std::vector<ConvRow> conv_rows() {
         {{3, 10, 8, 19, 15, 1, 1, true}, 32, 72, bias | sample_bias | residual},
         {{1, 5, 4, 10, 7, 1, 1, true, silu}, 320, 32, bias},
         {{2, 1, 1, 1, 2, 1, 1, true}, 8, 8},
+        // Large enough for a backend to fold the filter.
+        {{2, 19, 15, 38, 30, 1, 1, true}, 40, 24, bias},
+        {{1, 16, 33, 32, 66, 1, 1, true}, 8, 136},
         // Weights as files hold them.
         {{2, 9, 7, 9, 7}, 8, 32, bias, {{f16, 32, 4}}},
         {{1, 9, 7, 9, 7}, 96, 8, bias, {{bf16, 3, 96}}},

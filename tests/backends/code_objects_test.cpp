@@ -30,6 +30,7 @@ struct Expected {
 
 std::map<std::string, Expected> expected_kernels(int wave_size, DType activations) {
     std::map<std::string, Expected> kernels{{"add_partial_sums", {light_threads, sizeof(ProductArguments)}},
+                                            {"fold_filter", {light_threads, sizeof(FoldArguments)}},
                                             {"group_statistics", {group_threads, sizeof(GroupArguments)}},
                                             {"group_norm", {group_threads, sizeof(GroupArguments)}},
                                             {"row_norm", {light_threads, sizeof(RowNormArguments)}},

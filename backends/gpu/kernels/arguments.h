@@ -24,15 +24,26 @@ struct Rows {
     int stride;
 };
 
+/// A 3x3 filter over a doubled picture meets only 2x2 of the original pixels. So it folds into four filters of this
+/// many taps, one for each corner of a doubled pixel, which do 4/9 of the work.
+constexpr int folded_taps = 4;
+constexpr int corners = 4;
+
+/// From a prepared filter to [corners][outputs][folded_taps][inputs].
+struct FoldArguments {
+    Rows filter, out; ///< A row for each tap.
+    int outputs;
+};
+
 /// Linear layers and convolutions are one product: out[row] = sum over taps of x[source(row, tap)] weight[tap]^T.
 /// A prepared weight is [outputs][taps][inputs].
 struct ProductArguments {
     Rows x, weight, bias, sample_bias, residual, out;
     std::uint64_t partial_sums; ///< f32 [splits][rows][outputs], if the sum is split.
-    int rows;
-    int outputs; ///< Of a gated product, half the weight's rows.
+    int rows;                   ///< With a folded filter, those of one corner: as many as x has.
+    int outputs;                ///< Of a gated product, half the weight's rows.
     int inputs;
-    int taps; ///< 1 or 9.
+    int taps; ///< 1, 9, or folded_taps. With those the sum is whole, and only the bias is applied to it.
     int splits;
     int gated;
     Curve curve;

@@ -38,6 +38,7 @@ TINTYPE_ATTENTION_TILES(TINTYPE_ATTENTION_ENTRY)
 #endif
 
 TINTYPE_ENTRY(add_partial_sums, gpu::light_threads, ProductArguments, add_partial_sums)
+TINTYPE_ENTRY(fold_filter, gpu::light_threads, FoldArguments, fold_filter)
 TINTYPE_ENTRY(group_statistics, gpu::group_threads, GroupArguments, group_statistics)
 TINTYPE_ENTRY(group_norm, gpu::group_threads, GroupArguments, group_norm)
 TINTYPE_ENTRY(row_norm, gpu::light_threads, RowNormArguments, row_norm)

@@ -134,38 +134,58 @@ TINTYPE_DEVICE void group_norm(const GroupArguments& p) {
     });
 }
 
-/// A warp takes a row, and reads it twice: the second time from the cache.
+/// A warp takes a row. Its first vectors, which in a UNet are all, are asked for at once and stay in registers.
 TINTYPE_DEVICE void row_norm(const RowNormArguments& p) {
+    constexpr int kept = 5;
     const int row = blockIdx.x * (light_threads / warp_size) + warp();
     const int vectors = p.channels / vector_width;
     if (row >= p.rows)
         return;
 
+    struct Operands {
+        Vector x, weight, bias;
+    };
+    const auto fetch = [&](int column) {
+        return Operands{load_vector(locate(p.x, row, column)),
+                        p.weight.address ? load_vector(locate(p.weight, 0, column)) : Vector{},
+                        p.bias.address ? load_vector(locate(p.bias, 0, column)) : Vector{}};
+    };
+    Operands first[kept] = {};
+#pragma unroll
+    for (int i = 0; i < kept; ++i)
+        if (i * warp_size + lane() < vectors)
+            first[i] = fetch(i * warp_size + lane());
+    const auto for_each_vector = [&](auto&& visit) {
+#pragma unroll
+        for (int i = 0; i < kept; ++i)
+            if (i * warp_size + lane() < vectors)
+                visit(i * warp_size + lane(), first[i]);
+        for (int column = kept * warp_size + lane(); column < vectors; column += warp_size)
+            visit(column, fetch(column));
+    };
+
     const float pivot = load(p.x, row, 0).at[0];
     float sum = 0;
     float squares = 0;
-#pragma unroll 2
-    for (int column = lane(); column < vectors; column += warp_size) {
+    for_each_vector([&](int, const Operands& operands) {
 #pragma unroll
-        for (const float x : load(p.x, row, column).at) {
+        for (const float x : unpack(operands.x).at) {
             sum += x - pivot;
             squares += (x - pivot) * (x - pivot);
         }
-    }
+    });
     const float offset = warp_sum(sum) / p.channels;
     const float scale = rsqrtf(fmaxf(warp_sum(squares) / p.channels - offset * offset, 0) + p.epsilon);
 
-    for (int column = lane(); column < vectors; column += warp_size) {
-        Values values = load(p.x, row, column);
+    for_each_vector([&](int column, const Operands& operands) {
+        Values values = unpack(operands.x);
 #pragma unroll
         for (float& x : values.at)
             x = (x - pivot - offset) * scale;
         if (p.weight.address)
-            values *= load(p.weight, 0, column);
-        if (p.bias.address)
-            values += load(p.bias, 0, column);
-        store(p.out, row, column, values);
-    }
+            values *= unpack(operands.weight);
+        store(p.out, row, column, values += unpack(operands.bias));
+    });
 }
 
 } // namespace tintype::gpu

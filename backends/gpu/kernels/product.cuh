@@ -94,7 +94,8 @@ TINTYPE_DEVICE void sum_tile_by_tile(Accumulator (&sums)[Down][Across], OperandL
     }
 }
 
-/// One block computes one tile of the output, over the part of the sum that blockIdx.y names.
+/// One block computes one tile of the output, over the part of the sum that blockIdx.y names. With a folded filter,
+/// blockIdx.z names the corner.
 template <ProductTile Tile>
 TINTYPE_DEVICE void product(const ProductArguments& p) {
     constexpr int stages = Tile.stages(async_copies);
@@ -132,6 +133,8 @@ TINTYPE_DEVICE void product(const ProductArguments& p) {
         write_sums<Tile, Ending::split>(p, sums, slab, first_row + warp_row, first_col + warp_col);
     else if (p.gated)
         write_sums<Tile, Ending::gated>(p, sums, slab, first_row + warp_row, first_col + warp_col);
+    else if (p.taps == folded_taps)
+        write_sums<Tile, Ending::folded>(p, sums, slab, first_row + warp_row, first_col + warp_col);
     else
         write_sums<Tile, Ending::plain>(p, sums, slab, first_row + warp_row, first_col + warp_col);
 }

@@ -20,7 +20,12 @@ TINTYPE_DEVICE float* partial_sums(const ProductArguments& p, int split, int row
            ((std::int64_t{split} * p.rows + row) * p.outputs + column * vector_width);
 }
 
-enum class Ending { plain, gated, split };
+/// Where the block's corner of a pixel lies in the doubled picture.
+TINTYPE_DEVICE int doubled_row(const ProductArguments& p, int row) {
+    return 2 * (row + (row / p.width + blockIdx.z / 2) * p.width) + blockIdx.z % 2;
+}
+
+enum class Ending { plain, gated, split, folded };
 
 /// Writes one warp's sums. They pass through `slab`, which turns the matrix unit's layout into whole vectors.
 template <ProductTile Tile, Ending End, int Down, int Across>
@@ -44,7 +49,7 @@ TINTYPE_DEVICE void write_sums(const ProductArguments& p, const Accumulator (&su
 
     // All residuals are asked for at once, into the registers that the operands have left.
     Vector residuals[Down][turns] = {};
-    if (End != Ending::split && p.residual.address) {
+    if ((End == Ending::plain || End == Ending::gated) && p.residual.address) {
 #pragma unroll
         for (int down = 0; down < Down; ++down)
             for_each_vector(down, [&](int turn, int row, int column, const float*) {
@@ -61,6 +66,11 @@ TINTYPE_DEVICE void write_sums(const ProductArguments& p, const Accumulator (&su
         for_each_vector(down, [&](int turn, int row, int column, const float* staged) {
             if constexpr (End == Ending::split) {
                 store(partial_sums(p, blockIdx.y, row, column), load(staged));
+            } else if constexpr (End == Ending::folded) {
+                Values values = load(staged);
+                if (p.bias.address)
+                    values += load(p.bias, 0, column);
+                store(p.out, doubled_row(p, row), column, values);
             } else {
                 Values values = biased(p, load(staged), row, column);
                 if constexpr (End == Ending::gated) {

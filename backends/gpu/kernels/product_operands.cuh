@@ -29,16 +29,17 @@ template <ProductTile Tile>
 TINTYPE_DEVICE void list_sources(const ProductArguments& p, int first_row, int* sources) {
     const int height = p.upsample ? p.out_height : p.height;
     const int width = p.upsample ? p.out_width : p.width;
+    const bool folded = p.taps == folded_taps;
     for (int i = threadIdx.x; i < Tile.rows; i += Tile.row_warps * Tile.col_warps * warp_size) {
         const int row = first_row + i;
         const int line = row / p.out_width;
         const int sample = line / p.out_height;
-        const int top = line % p.out_height * p.stride - p.pad;
-        const int left = row % p.out_width * p.stride - p.pad;
+        const int top = line % p.out_height * p.stride - p.pad + blockIdx.z / 2;
+        const int left = row % p.out_width * p.stride - p.pad + blockIdx.z % 2;
 #pragma unroll
         for (int tap = 0; tap < 9; ++tap) {
-            const int y = top + tap / 3;
-            const int x = left + tap % 3;
+            const int y = top + (folded ? tap / 2 : tap / 3);
+            const int x = left + (folded ? tap % 2 : tap % 3);
             const bool inside = row < p.rows && y >= 0 && y < height && x >= 0 && x < width;
             const int pixel = (sample * p.height + (y >> p.upsample)) * p.width + (x >> p.upsample);
             sources[tap * Tile.rows + i] = inside ? pixel * p.x.stride : no_source;
@@ -73,7 +74,8 @@ public:
         // In a gated product, the tile's rows alternate in eights between the weight's two halves.
         const int output = p.gated ? first_col / 2 + row_ / 16 * 8 + row_ % 8 : first_col + row_;
         const int step = rows_per_pass >> p.gated;
-        weight_ = locate(p.weight, output + (p.gated && row_ % 16 >= 8 ? p.outputs : 0), column_);
+        const int part = p.gated ? row_ % 16 / 8 : blockIdx.z;
+        weight_ = locate(p.weight, part * p.outputs + output, column_);
         weight_step_ = step * p.weight.stride;
         weight_passes_ = (p.outputs - output + step - 1) / step;
 

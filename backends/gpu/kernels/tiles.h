@@ -26,9 +26,9 @@ struct ProductTile {
         const int operands = stages(async_copies) * stage_bytes();
         return operands > slabs ? operands : slabs;
     }
-    /// A convolution also keeps the source of each row and tap.
+    /// A convolution also keeps the source of each row and of nine taps, even if it uses fewer.
     constexpr int shared_bytes(bool async_copies, int taps) const {
-        return operand_bytes(async_copies) + (taps > 1 ? taps * rows * 4 : 0);
+        return operand_bytes(async_copies) + (taps > 1 ? 9 * rows * 4 : 0);
     }
 };
 

@@ -58,6 +58,31 @@ TINTYPE_DEVICE void prepare_vectors(const PrepareArguments& p) {
     store(Rows{p.out, columns}, row * 9 + tap, column, values);
 }
 
+/// A thread takes one vector of inputs through all taps. Along either axis, the first corner's two taps are the
+/// filter's first and the sum of its others; the second corner's are the sum of its first two and its last.
+TINTYPE_DEVICE void fold_filter(const FoldArguments& p) {
+    const int index = blockIdx.x * light_threads + threadIdx.x;
+    const int output = index / p.filter.stride;
+    const int column = index % p.filter.stride;
+    if (output >= p.outputs)
+        return;
+    Vector taps[9];
+#pragma unroll
+    for (int tap = 0; tap < 9; ++tap)
+        taps[tap] = load_vector(locate(p.filter, output * 9 + tap, column));
+#pragma unroll
+    for (int i = 0; i < corners * folded_taps; ++i) {
+        const int corner = i / folded_taps;
+        const int folded = i % folded_taps;
+        Values sum = {};
+#pragma unroll
+        for (int tap = 0; tap < 9; ++tap)
+            if ((tap / 3 > corner / 2) == folded / 2 && (tap % 3 > corner % 2) == folded % 2)
+                sum += unpack(taps[tap]);
+        store(p.out, (corner * p.outputs + output) * folded_taps + folded, column, sum);
+    }
+}
+
 /// A thread for each vector, which may run on into the next row.
 TINTYPE_DEVICE void expand_part(const ExpandArguments& p) {
     const unsigned vector = blockIdx.x * light_threads + threadIdx.x;
