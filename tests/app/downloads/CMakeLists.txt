@@ -1,2 +1,4 @@
-tintype_test(downloads tintype_app)
-tintype_use_qt(downloads_test)
+foreach(name downloads offers transfer)
+    tintype_test(${name} tintype_app)
+    tintype_use_qt(${name}_test)
+endforeach()

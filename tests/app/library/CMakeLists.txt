@@ -1,2 +1,4 @@
-tintype_test(library tintype_app)
-tintype_use_qt(library_test)
+foreach(name library model_library)
+    tintype_test(${name} tintype_app)
+    tintype_use_qt(${name}_test)
+endforeach()
