@@ -10,10 +10,10 @@
 #include "ui/gallery/picture_grid.h"
 #include "ui/gallery/picture_viewer.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/browser_layout.h"
 #include "ui/widgets/controls.h"
 
 #include <QApplication>
-#include <QGridLayout>
 #include <QShortcut>
 #include <QSlider>
 #include <QStackedWidget>
@@ -36,29 +36,7 @@ GalleryPage::GalleryPage(Session& session, QWidget* parent) : QWidget(parent), g
     auto* commands = new PictureCommands(gallery_, chosen_, *banner, stage_);
     details_ = new DetailsPanel(gallery_, chosen_, *commands, this);
 
-    header->setObjectName("galleryHeader");
-    middle->setObjectName("galleryStage");
-    foldersButton->setPopupMode(QToolButton::InstantPopup);
-    foldersButton->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    auto* top = new QHBoxLayout(header);
-    top->setContentsMargins(14, 10, 10, 10);
-    top->addWidget(filters, 1);
-    top->addWidget(foldersButton);
-    auto* column = new QVBoxLayout(middle);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(banner);
-    column->addWidget(stage_, 1);
-    column->addWidget(footer_);
-    auto* layout = new QGridLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(header, 0, 0, 1, 2);
-    layout->addWidget(middle, 1, 0);
-    layout->addWidget(details_, 1, 1);
-    layout->setRowStretch(1, 1);
-    layout->setColumnStretch(0, 1);
-    setFocusProxy(filters);
+    BrowserLayout{filters, foldersButton, {banner}, stage_, footer_, details_}.apply_to(this);
 
     connect(&gallery_, &Gallery::failed, banner, [banner](const Error& error) { banner->showError(error); });
     connect(empty_, &EmptyGallery::addFolderRequested, folders, &FolderMenu::askForFolder);

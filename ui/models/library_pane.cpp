@@ -7,9 +7,9 @@
 #include "ui/models/other_apps_offer.h"
 #include "ui/models/places_menu.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/browser_layout.h"
 #include "ui/widgets/controls.h"
 
-#include <QGridLayout>
 #include <QShortcut>
 
 namespace tintype {
@@ -30,28 +30,7 @@ LibraryPane::LibraryPane(Session& session, QWidget* parent) : QWidget(parent), m
     QFrame* footer = makeFooter();
     details_ = new ModelDetails(models_, this);
 
-    header->setObjectName("libraryHeader");
-    middle->setObjectName("libraryStage");
-    placesButton->setPopupMode(QToolButton::InstantPopup);
-    placesButton->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    auto* top = new QHBoxLayout(header);
-    top->setContentsMargins(14, 10, 10, 10);
-    top->addWidget(filters_, 1);
-    top->addWidget(placesButton);
-    auto* column = new QVBoxLayout(middle);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    for (QWidget* row : QWidgetList{trouble, note_, offer_, stage_, footer})
-        column->addWidget(row, row == stage_ ? 1 : 0);
-    auto* layout = new QGridLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(header, 0, 0, 1, 2);
-    layout->addWidget(middle, 1, 0);
-    layout->addWidget(details_, 1, 1);
-    layout->setRowStretch(1, 1);
-    layout->setColumnStretch(0, 1);
-    setFocusProxy(filters_);
+    BrowserLayout{filters_, placesButton, {trouble, note_, offer_}, stage_, footer, details_}.apply_to(this);
 
     connect(&models_, &ModelLibrary::failed, trouble, [trouble](const Error& error) { trouble->showError(error); });
     connect(&models_, &ModelLibrary::added, this, &LibraryPane::announce);

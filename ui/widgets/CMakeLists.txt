@@ -1,1 +1,1 @@
-tintype_sources(tintype_ui banner.cpp chips.cpp controls.cpp)
+tintype_sources(tintype_ui banner.cpp browser_layout.cpp chips.cpp controls.cpp)

@@ -43,8 +43,7 @@ class GalleryPageTest : public QObject {
     bool open() {
         desk_.emplace(*home_);
         new QAbstractItemModelTester(&gallery().model(), &desk_->window);
-        desk_->window.show();
-        if (!QTest::qWaitForWindowActive(&desk_->window))
+        if (!desk_->opens())
             return false;
         press(Qt::Key_2, Qt::ControlModifier);
         return settles(gallery());

@@ -34,8 +34,7 @@ class ModelsPageTest : public QObject {
 
     void open(const char* page = "modelsPage") {
         desk_.emplace(*home_);
-        desk_->window.show();
-        QVERIFY(QTest::qWaitForWindowActive(&desk_->window));
+        QVERIFY(desk_->opens());
         QTRY_VERIFY(desk_->session.models.current() && !desk_->session.models.scanning());
         desk_->click(page);
     }
