@@ -4,12 +4,16 @@
 #include "app/desktop/single_window.h"
 #include "app/session.h"
 #include "app/support/text.h"
+#include "backends/platform/install.h"
+#include "backends/platform/process.h"
+#include "backends/platform/system.h"
+#include "backends/platform/terminal.h"
 #include "ui/main_window.h"
 
 #include <QApplication>
 #include <QFileInfo>
+#include <QFontDatabase>
 
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -26,6 +30,12 @@ void explain_missing_display(QtMsgType type, const QMessageLogContext&, const QS
                                        "draw without a window: tintype generate \"a fox\"")));
 }
 
+/// The Linux packages bring one, for systems that have none.
+void ensure_a_font() {
+    if (QFontDatabase::families().isEmpty())
+        QFontDatabase::addApplicationFont(path_to_qt(install::assets() / "DejaVuSans.ttf"));
+}
+
 int run_window(const cli::Arguments& arguments, char** argv) {
     if (arguments.file && !QFileInfo::exists(to_qt(*arguments.file)))
         throw bad_input(in_quotes(*arguments.file) + " is neither a command nor a file.",
@@ -34,6 +44,7 @@ int run_window(const cli::Arguments& arguments, char** argv) {
     const QtMessageHandler usual_handler = qInstallMessageHandler(explain_missing_display);
     const QApplication application(argc, argv);
     qInstallMessageHandler(usual_handler);
+    ensure_a_font();
     QApplication::setApplicationDisplayName("Tintype");
     QApplication::setDesktopFileName("tintype");
 
@@ -59,6 +70,7 @@ int run_window(const cli::Arguments& arguments, char** argv) {
         open(path);
     });
     window.show();
+    terminal::leave();
     open(file);
     const int exit_code = QApplication::exec();
     single.stopAnswering();
@@ -70,13 +82,15 @@ int run_command(int (*command)(const cli::Arguments&), const cli::Arguments& arg
     int argc = 1;
     // Qt reads UTF-8 under any locale, and would say so at length under LC_ALL=C, which scripts often set.
     const QtMessageHandler usual_handler = qInstallMessageHandler([](auto, const auto&, const auto&) {});
-    // A grid's contact sheet needs fonts, and still no display.
+    // A grid's contact sheet needs fonts, and still no display. On Windows only the usual platform has fonts.
     const bool draws_text = (arguments.across || arguments.down) && !arguments.dry_run;
-    if (draws_text)
+    if (draws_text && this_system != System::windows)
         qputenv("QT_QPA_PLATFORM", "offscreen");
     const std::unique_ptr<QCoreApplication> application =
         draws_text ? std::make_unique<QGuiApplication>(argc, argv) : std::make_unique<QCoreApplication>(argc, argv);
     qInstallMessageHandler(usual_handler);
+    if (draws_text)
+        ensure_a_font();
     return command(arguments);
 }
 
@@ -109,10 +123,7 @@ int run(int argc, char** argv) {
 } // namespace tintype
 
 int main(int argc, char** argv) {
-#ifdef SIGXFSZ
-    // A limit on file sizes should fail one write, as a full disk does, and not end the program.
-    std::signal(SIGXFSZ, SIG_IGN);
-#endif
+    tintype::process::begin_app();
     try {
         const int exit_code = tintype::run(argc, argv);
         if (std::ferror(stdout) != 0)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/about/release_check.h"
 #include "app/devices/device_check.h"
 #include "app/devices/device_list.h"
 #include "app/downloads/downloads.h"
@@ -25,6 +26,7 @@ struct Session {
     Pace pace{queue, devices};
     RecentPictures recent;
     Downloads downloads{preferences, models};
+    ReleaseCheck releases{preferences, packaged_release_address()};
 
     /// What the next job is drawn on, and within how much memory.
     DeviceChoice choice() const;

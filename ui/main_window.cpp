@@ -4,9 +4,11 @@
 #include "app/library/model_search.h"
 #include "app/pictures/chunks/chunks.h"
 #include "app/support/text.h"
+#include "backends/platform/system.h"
 #include "ui/create/create_page.h"
 #include "ui/devices/devices_page.h"
 #include "ui/gallery/gallery_page.h"
+#include "ui/menus.h"
 #include "ui/models/models_page.h"
 #include "ui/settings/settings_page.h"
 #include "ui/status_bar.h"
@@ -17,7 +19,6 @@
 #include <QFileInfo>
 #include <QMessageBox>
 #include <QMimeData>
-#include <QShortcut>
 #include <QToolButton>
 
 namespace tintype {
@@ -47,6 +48,7 @@ MainWindow::MainWindow(Session& session)
     auto* buttons = new QVBoxLayout(rail);
     buttons->setContentsMargins(6, 12, 6, 12);
     pages_ = new QStackedWidget(central);
+    QList<QAction*> pageActions;
     const auto addPage = [&](const char* icon, const QString& title, QWidget* page) {
         auto* button = new QToolButton(rail);
         button->setObjectName(icon + QString("Page"));
@@ -61,10 +63,11 @@ MainWindow::MainWindow(Session& session)
         buttons->addWidget(button);
         const QKeySequence keys(Qt::CTRL | Qt::Key(Qt::Key_0 + pages_->count()));
         button->setToolTip(keys.toString(QKeySequence::NativeText));
-        new QShortcut(keys, this, button, [button, page] {
+        pageActions << addAction(title, keys, button, [button, page] {
             button->click();
             page->setFocus();
         });
+        pageActions.last()->setMenuRole(QAction::NoRole); // Qt would guess one from "Settings".
         return button;
     };
     QToolButton* create = addPage("create", tr("Create"), create_);
@@ -95,6 +98,8 @@ MainWindow::MainWindow(Session& session)
     auto* status = new StatusBar(session, this);
     connect(status, &StatusBar::devicesRequested, devices, &QToolButton::click);
     setStatusBar(status);
+    if (this_system == System::macos)
+        add_menus(*this, pageActions);
     setWindowIcon(named_icon("tintype"));
     setAcceptDrops(true);
     resize(1280, 720);

@@ -5,11 +5,25 @@
 #include "app/support/text.h"
 #include "ui/widgets/controls.h"
 
+#include <QDesktopServices>
+
 namespace tintype {
 namespace {
 
 bool is_usable_gpu(const DeviceEntry& device) {
     return device.usable && device.kind != "cpu" && device.kind != "software";
+}
+
+QPushButton* make_release_button(QWidget* parent, const ReleaseCheck& releases) {
+    QPushButton* button = make_button(parent, {});
+    button->setObjectName("newerRelease");
+    button->hide();
+    QObject::connect(button, &QPushButton::clicked, [&releases] { QDesktopServices::openUrl(releases.newer()); });
+    QObject::connect(&releases, &ReleaseCheck::changed, button, [button, &releases] {
+        button->setText(StatusBar::tr("%1 Get it…").arg(releases.outcome()));
+        button->setVisible(!releases.newer().isEmpty());
+    });
+    return button;
 }
 
 } // namespace
@@ -25,6 +39,7 @@ StatusBar::StatusBar(Session& session, QWidget* parent)
     for (QWidget* widget : QWidgetList{device_, speed_, memory_})
         addWidget(widget);
     addPermanentWidget(hint_);
+    addPermanentWidget(make_release_button(this, session.releases));
 
     for (const QPushButton* button : {device_, hint_})
         connect(button, &QPushButton::clicked, this, &StatusBar::devicesRequested);

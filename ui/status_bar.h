@@ -8,7 +8,8 @@
 
 namespace tintype {
 
-/// The device and its backend, the speed and the memory in use, and a hint where a graphics card lies idle.
+/// The device and its backend, the speed and the memory in use, a hint where a graphics card lies idle, and news
+/// of a release.
 class StatusBar : public QStatusBar {
     Q_OBJECT
 

@@ -79,7 +79,7 @@ bool copy_wildcard(const QDir& from, const QDir& into, const QString& file) {
 
 const std::map<QString, std::filesystem::path>& WildcardFolder::files() {
     if (!files_) {
-        const QDir folder(path_to_qt(std::filesystem::absolute(folder_)));
+        const QDir folder(path_to_qt(absolute_path(folder_)));
         const QStringList found = files_inside(folder);
         files_.emplace();
         for (const QString& file : found)
@@ -131,7 +131,7 @@ QString WildcardImport::summary() const {
 }
 
 WildcardImport import_wildcards(const std::filesystem::path& folder) {
-    const QDir from(path_to_qt(std::filesystem::absolute(folder)));
+    const QDir from(path_to_qt(absolute_path(folder)));
     if (!from.exists() || !from.isReadable())
         throw bad_input(quoted_path(folder) + " is not a folder that can be read.",
                         "Choose the folder that holds the .txt files.");

@@ -1,14 +1,12 @@
 #include "app/cli/console.h"
 
 #include "app/support/text.h"
+#include "backends/platform/terminal.h"
 
 #include <QJsonDocument>
-#include <QSocketNotifier>
 
 #include <csignal>
 #include <cstdio>
-#include <iostream>
-#include <unistd.h>
 
 namespace tintype::cli {
 namespace {
@@ -26,9 +24,7 @@ void note_interrupt(int signal) {
 
 void write_line(std::FILE* stream, const std::string& text) {
     show_progress({});
-    std::fwrite(text.data(), 1, text.size(), stream);
-    std::fputc('\n', stream);
-    std::fflush(stream);
+    terminal::write(stream, text + '\n');
 }
 
 } // namespace
@@ -51,23 +47,24 @@ int report(const Error& error) {
 }
 
 void show_progress(const QString& text) {
-    if (isatty(fileno(stderr)))
-        std::fputs(("\r\x1b[K" + text.toStdString()).c_str(), stderr);
+    if (terminal::is_behind(stderr))
+        terminal::write(stderr, "\r\x1b[K" + text.toStdString());
 }
 
 bool can_ask() {
-    return isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
+    return terminal::is_behind(stdin) && terminal::is_behind(stderr);
 }
 
 void ask_user(QObject* context, const QString& question, std::function<void(bool)> answered) {
     show_progress(question + " [y/N] ");
-    auto* input = new QSocketNotifier(STDIN_FILENO, QSocketNotifier::Read, context);
-    QObject::connect(input, &QSocketNotifier::activated, context, [input, answered = std::move(answered)] {
-        input->setEnabled(false);
-        std::string line;
-        std::getline(std::cin, line);
-        answered(to_qt(line).trimmed().startsWith('y', Qt::CaseInsensitive));
+    auto* poll = new QTimer(context);
+    poll->callOnTimeout(context, [poll, answered = std::move(answered)] {
+        if (const std::optional<std::string> line = terminal::typed_line()) {
+            poll->stop();
+            answered(to_qt(*line).trimmed().startsWith('y', Qt::CaseInsensitive));
+        }
     });
+    poll->start(poll_ms);
 }
 
 InterruptWatch::InterruptWatch(std::function<void()> interrupted) {

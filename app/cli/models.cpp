@@ -7,12 +7,11 @@
 #include "app/downloads/lookup.h"
 #include "app/downloads/outlook.h"
 #include "app/support/text.h"
+#include "backends/platform/terminal.h"
 
 #include <QEventLoop>
 #include <QJsonArray>
 #include <QRegularExpression>
-
-#include <iostream>
 
 namespace tintype::cli {
 namespace {
@@ -215,10 +214,9 @@ void keep_token(const std::string& key) {
     if (site == std::end(all_sites))
         throw bad_input("Tintype knows no such site.", models_usage);
     if (can_ask())
-        say(std::string("Paste a token from ") + site->token_page + ", or nothing to forget the one that is stored:");
-    std::string line;
-    std::getline(std::cin, line);
-    const QByteArray token = parse_token(to_qt(line));
+        say(std::string("Paste a token from ") + site->token_page +
+            ", or nothing to forget the stored one. It is not shown:");
+    const QByteArray token = parse_token(to_qt(terminal::secret_line()));
     store_token(*site, token);
     say(std::string("The token for ") + site->title + (token.isEmpty() ? " is forgotten." : " is stored."));
 }

@@ -1,6 +1,5 @@
 #include "app/desktop/desktop.h"
 
-#ifdef Q_OS_MACOS
 #include <IOKit/pwr_mgt/IOPMLib.h>
 
 #include <utility>
@@ -24,4 +23,3 @@ void Desktop::hold_off_sleep(bool held) {
 }
 
 } // namespace tintype
-#endif

@@ -1,6 +1,5 @@
 #include "app/desktop/desktop.h"
 
-#ifdef Q_OS_WIN
 #include <qt_windows.h>
 
 namespace tintype {
@@ -16,4 +15,3 @@ void Desktop::hold_off_sleep(bool held) {
 }
 
 } // namespace tintype
-#endif

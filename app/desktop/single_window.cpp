@@ -2,9 +2,11 @@
 
 #include "app/support/text.h"
 
+#include <QCoreApplication>
 #include <QCryptographicHash>
 #include <QDataStream>
 #include <QDeadlineTimer>
+#include <QFileOpenEvent>
 #include <QLocalSocket>
 
 namespace tintype {
@@ -31,6 +33,14 @@ SingleWindow::SingleWindow(const std::filesystem::path& data)
     lock_.setStaleLockTime(0); // It is stale only once its process has gone.
     server_.setSocketOptions(QLocalServer::UserAccessOption);
     connect(&server_, &QLocalServer::newConnection, this, &SingleWindow::answer);
+    QCoreApplication::instance()->installEventFilter(this);
+}
+
+bool SingleWindow::eventFilter(QObject*, QEvent* event) {
+    if (event->type() != QEvent::FileOpen)
+        return false;
+    emit launched(path_from_qt(static_cast<QFileOpenEvent*>(event)->file()));
+    return true;
 }
 
 bool SingleWindow::claim(const std::filesystem::path& file) {
@@ -54,7 +64,7 @@ bool SingleWindow::handOver(const std::filesystem::path& file) const {
     if (!socket.waitForConnected(answer_patience_ms))
         return false;
     QDataStream stream(&socket);
-    stream << path_to_qt(file.empty() ? file : std::filesystem::absolute(file)) << qgetenv(activation_token);
+    stream << path_to_qt(absolute_path(file)) << qgetenv(activation_token);
     return socket.waitForReadyRead(answer_patience_ms);
 }
 

@@ -24,6 +24,10 @@ signals:
     /// Another launch wants the window raised, and `file` opened unless that is empty.
     void launched(const std::filesystem::path& file);
 
+protected:
+    /// macOS starts no second program for a file, but sends the first an event.
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     bool handOver(const std::filesystem::path& file) const;
     void answer();

@@ -71,7 +71,7 @@ std::optional<ViewedPicture> view_picture(const std::filesystem::path& path) {
     const std::optional record = read_picture_record(path);
     if (!record)
         return {};
-    return ViewedPicture{to_image(decode_pixels(path)), *record, std::filesystem::absolute(path)};
+    return ViewedPicture{to_image(decode_pixels(path)), *record, absolute_path(path)};
 }
 
 std::vector<RecentPictures::Entry> RecentPictures::readNewest(const std::filesystem::path& folder) {

@@ -112,7 +112,7 @@ LibraryPtr read_library(const Preferences& preferences) {
 }
 
 LibraryEntry read_entry(const std::filesystem::path& path) {
-    std::filesystem::path model = std::filesystem::absolute(path);
+    std::filesystem::path model = absolute_path(path);
     if (std::error_code ignored;
         (model.filename() == "model_index.json" || !model.has_filename()) && std::filesystem::exists(model, ignored))
         model = model.parent_path();

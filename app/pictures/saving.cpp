@@ -1,18 +1,13 @@
 #include "app/pictures/saving.h"
 
 #include "app/support/text.h"
+#include "backends/platform/disk.h"
 
 #include <QFile>
 #include <QFileInfo>
 #include <QUuid>
 
 #include <cerrno>
-
-#ifdef Q_OS_WIN
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
 
 namespace tintype {
 namespace {
@@ -37,19 +32,6 @@ Error cannot_save(const fs::path& folder, const std::error_code& cause, Error::K
                               : Error(kind, message, "Choose another folder.");
 }
 
-/// Qt loses the cause of a write that stops part of the way.
-std::error_code last_system_error() {
-    return {errno, std::generic_category()};
-}
-
-bool reaches_disk(QFile& file) {
-#ifdef Q_OS_WIN
-    return file.flush() && _commit(file.handle()) == 0;
-#else
-    return file.flush() && (fsync(file.handle()) == 0 || errno == EINVAL || errno == ENOTSUP);
-#endif
-}
-
 /// Writes the bytes to a hidden file in the folder, lends that to `use`, and removes it.
 void with_staged_file(const fs::path& folder, const QByteArray& bytes, SaveLog* log,
                       const std::function<void(const fs::path&)>& use) {
@@ -62,9 +44,10 @@ void with_staged_file(const fs::path& folder, const QByteArray& bytes, SaveLog* 
     try {
         QFile file(path_to_qt(staged));
         if (!file.open(QIODevice::NewOnly))
-            throw cannot_save(folder, last_system_error(), Error::Kind::bad_input);
-        if (file.write(bytes) != bytes.size() || !reaches_disk(file))
-            throw cannot_save(folder, last_system_error(), Error::Kind::failure);
+            throw cannot_save(folder, disk::last_error(), Error::Kind::bad_input);
+        // Qt loses the cause of a write that stops part of the way.
+        if (file.write(bytes) != bytes.size() || !file.flush() || !disk::commit(file.handle()))
+            throw cannot_save(folder, disk::last_error(), Error::Kind::failure);
         file.close();
         use(staged);
     } catch (const Error&) {
@@ -138,7 +121,7 @@ Saved publish_staged(const fs::path& staged, const fs::path& wanted, SaveLog* lo
 } // namespace
 
 Destination destination_file(const fs::path& file) {
-    const QFileInfo info(path_to_qt(file.empty() ? file : fs::absolute(file))); // To Qt, ":x.png" is a resource.
+    const QFileInfo info(path_to_qt(absolute_path(file))); // To Qt, ":x.png" is a resource.
     const std::optional format = format_of_extension(info.suffix());
     if (!format)
         throw bad_input("The name " + quoted_path(file) + " does not say which picture format to write.",

@@ -29,6 +29,7 @@ void each_preference(const auto& visit) {
     visit("model_places", &Preferences::model_places);
     visit("wildcards_folder", &Preferences::wildcards_folder);
     visit("declined_places", &Preferences::declined_places);
+    visit("check_for_releases", &Preferences::check_for_releases);
 }
 
 Preferences read(const QSettings& file) {

@@ -21,12 +21,13 @@ struct Preferences {
     QString memory_limit;      ///< Such as "4G"; empty for what is free.
     bool previews = true;
     bool free_memory_on_pause = false;
-    bool notify = true;          ///< When the queue ends.
-    QStringList gallery_folders; ///< Besides the pictures folder.
-    QString models_folder;       ///< Where downloads go; empty for the default.
-    QStringList model_places;    ///< Further folders and single files of models, which are used where they are.
-    QString wildcards_folder;    ///< Empty for the default.
-    QStringList declined_places; ///< Other apps' model folders that are not to be offered again.
+    bool notify = true;              ///< When the queue ends.
+    QStringList gallery_folders;     ///< Besides the pictures folder.
+    QString models_folder;           ///< Where downloads go; empty for the default.
+    QStringList model_places;        ///< Further folders and single files of models, which are used where they are.
+    QString wildcards_folder;        ///< Empty for the default.
+    QStringList declined_places;     ///< Other apps' model folders that are not to be offered again.
+    bool check_for_releases = false; ///< At each start.
 
     std::filesystem::path pictures() const;
     std::filesystem::path models() const;

@@ -51,8 +51,9 @@ std::optional<std::uint64_t> read_whole(QStringView text) {
 }
 
 std::optional<double> read_decimal(QStringView text) {
-    const std::optional value = read_number<double>(text);
-    return value && std::isfinite(*value) ? value : std::nullopt;
+    bool is_number = false;
+    const double value = text.toDouble(&is_number);
+    return is_number && std::isfinite(value) && !text.trimmed().startsWith(u'+') ? std::optional(value) : std::nullopt;
 }
 
 std::optional<QSize> read_size(QStringView text) {

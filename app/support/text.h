@@ -3,6 +3,7 @@
 #include "backends/platform/error.h"
 #include "backends/platform/utf8_path.h"
 
+#include <QDir>
 #include <QString>
 
 #include <filesystem>
@@ -15,8 +16,9 @@ inline QString to_qt(std::string_view utf8) {
     return QString::fromUtf8(utf8.data(), static_cast<qsizetype>(utf8.size()));
 }
 
+/// With Qt's slashes on every system, so that equal paths give equal text.
 inline QString path_to_qt(const std::filesystem::path& path) {
-    return to_qt(to_utf8(path));
+    return QDir::fromNativeSeparators(to_qt(to_utf8(path)));
 }
 
 inline std::filesystem::path path_from_qt(const QString& text) {
@@ -28,7 +30,7 @@ inline std::string in_quotes(std::string_view text) {
 }
 
 inline std::string quoted_path(const std::filesystem::path& path) {
-    return in_quotes(to_utf8(path));
+    return in_quotes(to_utf8(std::filesystem::path(path).make_preferred()));
 }
 
 /// What happened and, on a line of its own, what to do about it.

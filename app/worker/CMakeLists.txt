@@ -1,1 +1,5 @@
-tintype_sources(tintype_app worker_client.cpp)
+if(WIN32)
+    tintype_sources(tintype_app worker_client.cpp terminal_windows.cpp)
+else()
+    tintype_sources(tintype_app worker_client.cpp terminal_posix.cpp)
+endif()

@@ -1,12 +1,8 @@
 #include "app/worker/worker_client.h"
 
 #include "app/support/text.h"
-
-#ifdef Q_OS_UNIX
-#include <csignal>
-#include <cstring>
-#include <unistd.h>
-#endif
+#include "app/worker/terminal.h"
+#include "backends/platform/process.h"
 
 namespace tintype {
 namespace {
@@ -18,16 +14,12 @@ constexpr int ticks_to_a_hang = 60;
 constexpr const char* driver_fix =
     "Try again. If it keeps happening, update the graphics driver or try another device.";
 
-message::Failed crash([[maybe_unused]] int signal) {
-#ifdef Q_OS_UNIX
-    if (signal == SIGKILL)
+message::Failed crash(int cause) {
+    if (process::means_killed(cause))
         return {Error::Kind::failure,
                 "The drawing process was killed, as happens when the computer runs out of memory.",
                 "Try again, with other programs closed or at a smaller size."};
-    return {Error::Kind::failure, std::string("The drawing process crashed (") + strsignal(signal) + ").", driver_fix};
-#else
-    return {Error::Kind::failure, "The drawing process crashed.", driver_fix};
-#endif
+    return {Error::Kind::failure, "The drawing process crashed (" + process::crash_text(cause) + ").", driver_fix};
 }
 
 DeviceChoice choice_of(const message::Request& request) {
@@ -74,10 +66,7 @@ void WorkerClient::prepareProcess() {
     process_ = std::make_unique<QProcess>();
     process_->setProgram(path_to_qt(program_));
     process_->setArguments({"serve"});
-#ifdef Q_OS_UNIX
-    // Ctrl+C goes to the terminal's whole process group, and should reach the worker only as a Cancel.
-    process_->setChildProcessModifier([] { setpgid(0, 0); });
-#endif
+    keep_from_terminal(*process_);
     connect(process_.get(), &QProcess::readyReadStandardOutput, this, &WorkerClient::readReplies);
     connect(process_.get(), &QProcess::readyReadStandardError, this, &WorkerClient::readLog);
     connect(process_.get(), &QProcess::finished, this, [this] { ended(death()); });

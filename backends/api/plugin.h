@@ -58,7 +58,13 @@ std::unique_ptr<Context> open_device(std::size_t device, std::size_t tier, Pacin
 } // namespace plugin
 } // namespace tintype
 
+#ifdef _WIN32
+#define TINTYPE_EXPORTED [[gnu::dllexport]]
+#else
+#define TINTYPE_EXPORTED [[gnu::visibility("default")]]
+#endif
+
 #define TINTYPE_EXPORT_BACKEND                                                                                         \
-    extern "C" [[gnu::visibility("default")]] const tintype::BackendTable* tintype_backend() {                         \
+    extern "C" TINTYPE_EXPORTED const tintype::BackendTable* tintype_backend() {                                       \
         return tintype::plugin::table();                                                                               \
     }

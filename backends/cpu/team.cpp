@@ -1,9 +1,5 @@
 #include "backends/cpu/team.h"
 
-#include "backends/platform/host.h"
-
-#include <omp.h>
-
 #include <atomic>
 #include <chrono>
 #include <exception>
@@ -47,10 +43,8 @@ void Team::run(std::span<const Step> steps) const {
     std::atomic_flag failed;
     std::exception_ptr error;
     const bool divisible = std::ranges::any_of(steps, [](const Step& step) { return step.pass.tasks > 1; });
-#pragma omp parallel num_threads(size()) if (divisible)
-    {
+    on_threads(divisible ? size() : 1, [&](int thread) {
         const SingleThreaded single_threaded;
-        const int thread = omp_get_thread_num();
         for (std::size_t i = 0; i < steps.size(); ++i) {
             const auto& [pass, shared, own] = steps[i];
             for (int task = progress[i].taken++; task < pass.tasks; task = progress[i].taken++) {
@@ -66,22 +60,9 @@ void Team::run(std::span<const Step> steps) const {
             }
             progress[i].wait_for(pass.tasks);
         }
-    }
+    });
     if (error)
         std::rethrow_exception(error);
-}
-
-int usable_threads() {
-    const int threads = omp_get_max_threads();
-    return std::min(threads, host::core_quota().value_or(threads));
-}
-
-SingleThreaded::SingleThreaded() : threads_before_(omp_get_max_threads()) {
-    omp_set_num_threads(1);
-}
-
-SingleThreaded::~SingleThreaded() {
-    omp_set_num_threads(threads_before_);
 }
 
 } // namespace tintype::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/cpu/kernel.h"
+#include "backends/cpu/threads.h"
 
 namespace tintype::cpu {
 
@@ -24,21 +25,6 @@ private:
     int size() const { return static_cast<int>(streams_.size()); }
 
     std::vector<dnnl::stream> streams_; ///< One for each thread.
-};
-
-/// The number of threads that this computer can keep busy. OMP_NUM_THREADS lowers it.
-int usable_threads();
-
-/// While it lives, oneDNN plans for the calling thread alone and starts no others: the team does the threading.
-class SingleThreaded {
-public:
-    SingleThreaded();
-    SingleThreaded(const SingleThreaded&) = delete;
-    SingleThreaded& operator=(const SingleThreaded&) = delete;
-    ~SingleThreaded();
-
-private:
-    int threads_before_;
 };
 
 } // namespace tintype::cpu

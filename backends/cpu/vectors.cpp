@@ -1,18 +1,12 @@
 #include "backends/cpu/vectors.h"
 
+#include "backends/cpu/widest.h"
+
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <numbers>
-
-// The build targets the oldest processors, so on x86 each loop is also compiled for AVX2 and AVX-512, and the loader
-// picks. Elsewhere the baseline has vectors enough.
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define VECTORISED
-#endif
 
 namespace tintype::cpu {
 namespace {
@@ -65,97 +59,116 @@ template <class Combine>
 
 } // namespace
 
-VECTORISED void load(DType dtype, const std::byte* from, Floats values) {
-    merge(values, dtype, from, [](float, float other) { return other; });
+void load(DType dtype, const std::byte* from, Floats values) {
+    with_widest_vectors([=] { merge(values, dtype, from, [](float, float other) { return other; }); });
 }
 
-VECTORISED void store(DType dtype, Floats values, std::byte* to) {
-    if (dtype == DType::f32) {
-        std::memcpy(to, values.data(), values.size_bytes());
-        return;
-    }
-    auto* narrow = reinterpret_cast<std::uint16_t*>(to);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        const auto bits = std::bit_cast<std::uint32_t>(values[i]);
-        narrow[i] = std::isnan(values[i]) ? 0x7fc0U : (bits + 0x7fffU + (bits >> 16 & 1U)) >> 16;
-    }
+void store(DType dtype, Floats values, std::byte* to) {
+    with_widest_vectors([=] {
+        if (dtype == DType::f32) {
+            std::memcpy(to, values.data(), values.size_bytes());
+            return;
+        }
+        auto* narrow = reinterpret_cast<std::uint16_t*>(to);
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const auto bits = std::bit_cast<std::uint32_t>(values[i]);
+            narrow[i] = std::isnan(values[i]) ? 0x7fc0U : (bits + 0x7fffU + (bits >> 16 & 1U)) >> 16;
+        }
+    });
 }
 
-VECTORISED void add(Floats values, DType dtype, const std::byte* terms) {
-    merge(values, dtype, terms, [](float value, float term) { return value + term; });
+void add(Floats values, DType dtype, const std::byte* terms) {
+    with_widest_vectors([=] { merge(values, dtype, terms, [](float value, float term) { return value + term; }); });
 }
 
-VECTORISED void multiply(Floats values, DType dtype, const std::byte* factors) {
-    merge(values, dtype, factors, [](float value, float factor) { return value * factor; });
+void multiply(Floats values, DType dtype, const std::byte* factors) {
+    with_widest_vectors(
+        [=] { merge(values, dtype, factors, [](float value, float factor) { return value * factor; }); });
 }
 
-VECTORISED void activate(Floats values, Activation activation) {
-    if (activation == Activation::gelu) {
+void activate(Floats values, Activation activation) {
+    with_widest_vectors([=] {
+        if (activation == Activation::gelu) {
+            for (float& value : values)
+                value = gelu(value);
+        } else if (activation == Activation::relu) {
+            for (float& value : values)
+                value = std::max(value, 0.0F); // In this order, a NaN stays one.
+        } else if (activation != Activation::none) {
+            const float slope = activation == Activation::quick_gelu ? 1.702F : 1.0F;
+            for (float& value : values)
+                value = swish(value, slope);
+        }
+    });
+}
+
+void shift_and_scale(Floats values, float shift, float scale) {
+    with_widest_vectors([=] {
         for (float& value : values)
-            value = gelu(value);
-    } else if (activation == Activation::relu) {
-        for (float& value : values)
-            value = std::max(value, 0.0F); // In this order, a NaN stays one.
-    } else if (activation != Activation::none) {
-        const float slope = activation == Activation::quick_gelu ? 1.702F : 1.0F;
-        for (float& value : values)
-            value = swish(value, slope);
-    }
+            value = (value + shift) * scale;
+    });
 }
 
-VECTORISED void shift_and_scale(Floats values, float shift, float scale) {
-    for (float& value : values)
-        value = (value + shift) * scale;
+void normalise(Floats values, const float* means, const float* scales, const float* biases) {
+    with_widest_vectors([=] {
+        for (std::size_t i = 0; i < values.size(); ++i)
+            values[i] = (values[i] - means[i]) * scales[i] + biases[i];
+    });
 }
 
-VECTORISED void normalise(Floats values, const float* means, const float* scales, const float* biases) {
-    for (std::size_t i = 0; i < values.size(); ++i)
-        values[i] = (values[i] - means[i]) * scales[i] + biases[i];
-}
-
-VECTORISED float mean_of(Floats values) {
-    float sum = 0;
+float mean_of(Floats values) {
+    return with_widest_vectors([=] {
+        float sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (std::size_t i = 0; i < values.size(); ++i)
-        sum += values[i];
-    return sum / static_cast<float>(values.size());
+        for (std::size_t i = 0; i < values.size(); ++i)
+            sum += values[i];
+        return sum / static_cast<float>(values.size());
+    });
 }
 
-VECTORISED float variance_of(Floats values, float mean) {
-    float sum = 0;
+float variance_of(Floats values, float mean) {
+    return with_widest_vectors([=] {
+        float sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (std::size_t i = 0; i < values.size(); ++i)
-        sum += (values[i] - mean) * (values[i] - mean);
-    return sum / static_cast<float>(values.size());
+        for (std::size_t i = 0; i < values.size(); ++i)
+            sum += (values[i] - mean) * (values[i] - mean);
+        return sum / static_cast<float>(values.size());
+    });
 }
 
-VECTORISED void add_moments(Floats values, double* sums, double* squares) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        const double value = values[i];
-        sums[i] += value;
-        squares[i] += value * value;
-    }
+void add_moments(Floats values, double* sums, double* squares) {
+    with_widest_vectors([=] {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const double value = values[i];
+            sums[i] += value;
+            squares[i] += value * value;
+        }
+    });
 }
 
-VECTORISED float scale_and_find_peak(Floats values, float scale) {
-    float peak = -infinity;
+float scale_and_find_peak(Floats values, float scale) {
+    return with_widest_vectors([=] {
+        float peak = -infinity;
 #pragma omp simd reduction(max : peak)
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        const float value = values[i] * scale;
-        values[i] = value;
-        peak = value > peak ? value : peak;
-    }
-    return peak;
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const float value = values[i] * scale;
+            values[i] = value;
+            peak = value > peak ? value : peak;
+        }
+        return peak;
+    });
 }
 
-VECTORISED float exponentiate(Floats values, float peak) {
-    float sum = 0;
+float exponentiate(Floats values, float peak) {
+    return with_widest_vectors([=] {
+        float sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = exponential(values[i] - peak);
-        sum += values[i];
-    }
-    return sum;
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            values[i] = exponential(values[i] - peak);
+            sum += values[i];
+        }
+        return sum;
+    });
 }
 
 } // namespace tintype::cpu

@@ -1,7 +1,8 @@
 #include "backends/cuda/driver_library.h"
 
 #include "backends/api/plugin.h"
-#include "backends/platform/shared_library.h"
+#include "backends/platform/drivers.h"
+#include "backends/platform/system.h"
 
 #include <format>
 
@@ -28,7 +29,9 @@ constexpr std::array known_statuses{
     KnownStatus{803, Error::Kind::failure, "The NVIDIA driver's library and kernel module differ in version.",
                 "Restart the computer."},
     KnownStatus{999, Error::Kind::device_lost, "The NVIDIA driver has failed, as it can after the computer has slept.",
-                "Restart the computer, or run: sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm"},
+                this_system == System::gnu_linux
+                    ? "Restart the computer, or run: sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm"
+                    : "Restart the computer."},
 };
 
 /// Statuses from here on report a fault on the card, after which its context is of no more use.
@@ -36,11 +39,9 @@ constexpr Status first_fault = 700;
 constexpr Status no_card = 100;
 
 SharedLibrary open_library() {
-    try {
-        return SharedLibrary("libcuda.so.1");
-    } catch (const Error&) {
-        throw NoDriver();
-    }
+    if (const std::optional<SharedLibrary> library = drivers::open(drivers::Api::cuda))
+        return *library;
+    throw NoDriver();
 }
 
 void bind_runtime(const SharedLibrary& library, gpu::Runtime& runtime) {

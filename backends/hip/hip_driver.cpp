@@ -50,8 +50,7 @@ HipDriver::HipDriver(std::size_t index) {
     if (target_.empty())
         throw failure(lack_of_kernels(properties_.target));
     if (target_ != properties_.target && library_.version < first_version_with_generic_targets)
-        throw failure(std::format("The kernels for {} need HIP 6.4 or newer.", properties_.target),
-                      "Install a newer HIP runtime.");
+        throw failure(std::format("The kernels for {} need HIP 6.4 or newer.", properties_.target), update_runtime);
 }
 
 // A card that the runtime cannot handle crashes it even if another is used, and a faked target picks wrong kernels.
@@ -68,7 +67,7 @@ void HipDriver::start_with_only(const std::vector<amd::Gpu>& gpus, const amd::Gp
     if (library_.start() == 0)
         throw failure(
             std::format("The HIP runtime finds no device; it may be older than this chip, {}.", chosen.target),
-            "Install a newer HIP runtime.");
+            update_runtime);
     check(library_.api.set_device(0));
     properties_ = library_.properties(0);
     if (!chosen.pci_address.starts_with(

@@ -2,8 +2,7 @@
 
 #include "backends/api/identity.h"
 #include "backends/api/plugin.h"
-#include "backends/platform/amd_gpus.h"
-#include "backends/platform/shared_library.h"
+#include "backends/platform/drivers.h"
 #include "backends/platform/utf8_path.h"
 
 #include <cstring>
@@ -13,7 +12,6 @@ namespace tintype::hip {
 namespace {
 
 constexpr int oldest_version = 50'700'000;
-constexpr const char* update_runtime = "Install a newer HIP runtime.";
 
 struct KnownStatus {
     Status status;
@@ -25,8 +23,8 @@ struct KnownStatus {
 constexpr std::array known_statuses{
     KnownStatus{status::out_of_memory, Error::Kind::out_of_memory, "The graphics card is out of memory.",
                 "Choose a smaller size, or close other programs that use the card."},
-    KnownStatus{status::insufficient_driver, Error::Kind::failure, "The amdgpu driver is too old for the HIP runtime.",
-                "Update the system's kernel, or the Radeon driver."},
+    KnownStatus{status::insufficient_driver, Error::Kind::failure, "The card's driver is too old for the HIP runtime.",
+                this_system == System::windows ? update_runtime : "Update the system's kernel, or the Radeon driver."},
     KnownStatus{status::invalid_image, Error::Kind::failure, "The HIP runtime cannot read Tintype's kernels.",
                 update_runtime},
     KnownStatus{status::no_binary_for_gpu, Error::Kind::failure,
@@ -34,13 +32,8 @@ constexpr std::array known_statuses{
 };
 
 SharedLibrary open_runtime() {
-    for (const std::filesystem::path& library : amd::runtime_libraries()) {
-        try {
-            return SharedLibrary(library);
-        } catch (const Error&) {
-            continue;
-        }
-    }
+    if (const std::optional<SharedLibrary> library = drivers::open(drivers::Api::hip))
+        return *library;
     throw NoDriver();
 }
 
@@ -48,7 +41,7 @@ SharedLibrary open_runtime() {
 
 RuntimeLibrary::RuntimeLibrary() {
     const SharedLibrary library = open_runtime();
-    file_name = to_utf8(library.file().filename());
+    file_name = to_utf8(library.file_with("hipInit").filename());
 #define TINTYPE_BIND(member, name) library.bind(api.member, #name);
     TINTYPE_HIP_FUNCTIONS(TINTYPE_BIND)
 #undef TINTYPE_BIND

@@ -2,10 +2,15 @@
 
 #include "backends/api/table.h"
 #include "backends/hip/runtime_api.h"
+#include "backends/platform/system.h"
 
 #include <string>
 
 namespace tintype::hip {
+
+constexpr const char* update_runtime = this_system == System::windows
+                                           ? "Update the Radeon driver, which brings the HIP runtime with it."
+                                           : "Install a newer HIP runtime.";
 
 /// What the runtime tells of a device.
 struct Properties {

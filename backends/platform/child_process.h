@@ -1,7 +1,10 @@
 #pragma once
 
+#include "backends/platform/error.h"
+
 #include <chrono>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,8 +26,13 @@ public:
     const std::optional<std::string>& ending() const { return ending_; }
 
 private:
-    int id_ = 0;
-    int channel_ = -1;
+    struct Native;
+
+    static Error not_started(const std::filesystem::path& program, const std::string& reason);
+    /// Adds to pending_ and returns true, or else may set ending_.
+    bool receive(std::chrono::milliseconds timeout);
+
+    std::unique_ptr<Native> native_;
     std::string pending_;
     std::optional<std::string> ending_;
 };

@@ -8,9 +8,6 @@
 /// What the system tells of its graphics cards and their drivers, without any driver being loaded.
 namespace tintype::graphics {
 
-/// Where `sys` and `dev` are: the root, unless TINTYPE_SYSROOT names another folder.
-std::filesystem::path system_root();
-
 /// Changes when a card, a driver, a permission or a variable that drivers read may have changed.
 std::string fingerprint();
 /// Changes whenever the computer starts or wakes.

@@ -19,5 +19,6 @@ std::optional<int> core_quota();
 MemorySize memory();
 /// A hint for large arrays, which then take far fewer page faults and address translations.
 void prefer_huge_pages(std::span<std::byte> bytes);
+bool in_container();
 
 } // namespace tintype::host

@@ -1,14 +1,20 @@
 #include "backends/platform/install.h"
 
-#include <array>
-#include <cstdlib>
+#include "backends/platform/native.h"
+#include "backends/platform/utf8_path.h"
+#include "backends/platform/variables.h"
+
 #include <string>
 
 namespace tintype::install {
 namespace {
 
-std::filesystem::path prefix() {
-    return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+/// Not by lexically_normal, which in MinGW's library breaks the paths of network shares.
+std::filesystem::path from_program(const std::filesystem::path& way) {
+    std::filesystem::path place = native::program().parent_path();
+    for (const std::filesystem::path& step : way)
+        place = step == ".." ? place.parent_path() : place / step;
+    return place;
 }
 
 } // namespace
@@ -18,15 +24,19 @@ std::string_view version() {
 }
 
 std::filesystem::path worker() {
-    return prefix() / "bin" / "tintype-worker";
+    return from_program("tintype-worker" TINTYPE_PROGRAM_SUFFIX);
 }
 
 std::filesystem::path backend(std::string_view name) {
-    return prefix() / TINTYPE_PLUGIN_DIR / (std::string(name) + TINTYPE_MODULE_SUFFIX);
+    return from_program(TINTYPE_WAY_TO_PLUGIN) / (std::string(name) + TINTYPE_MODULE_SUFFIX);
+}
+
+std::filesystem::path libraries() {
+    return from_program(TINTYPE_WAY_TO_LIBRARY);
 }
 
 std::filesystem::path assets() {
-    return prefix() / TINTYPE_ASSET_DIR;
+    return from_program(TINTYPE_WAY_TO_ASSET);
 }
 
 std::filesystem::path starter_model() {
@@ -34,12 +44,10 @@ std::filesystem::path starter_model() {
 }
 
 std::filesystem::path cache() {
-    constexpr std::array<std::array<const char*, 2>, 3> places{
-        {{"TINTYPE_HOME", "cache"}, {"XDG_CACHE_HOME", "tintype"}, {"HOME", ".cache/tintype"}}};
-    for (const auto& [variable, folder] : places)
-        if (const char* base = std::getenv(variable); base != nullptr && *base != 0)
-            return std::filesystem::path(base) / folder;
-    return prefix() / "cache";
+    if (const std::string home = variables::get("TINTYPE_HOME"); !home.empty())
+        return path_from_utf8(home) / "cache";
+    const std::filesystem::path caches = native::user_caches();
+    return caches.empty() ? from_program("../cache") : caches / "tintype";
 }
 
 } // namespace tintype::install

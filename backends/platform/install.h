@@ -9,6 +9,8 @@ namespace tintype::install {
 std::string_view version();
 std::filesystem::path worker();
 std::filesystem::path backend(std::string_view name);
+/// Other makers' libraries that come with it.
+std::filesystem::path libraries();
 std::filesystem::path assets();
 std::filesystem::path starter_model();
 

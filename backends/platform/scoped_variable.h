@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdlib>
-#include <optional>
-#include <string>
+#include "backends/platform/variables.h"
 
 namespace tintype {
 
@@ -10,19 +8,15 @@ namespace tintype {
 class ScopedVariable {
 public:
     explicit ScopedVariable(std::string name, const std::optional<std::string>& value = {}) : name_(std::move(name)) {
-        if (const char* before = std::getenv(name_.c_str()))
-            before_ = before;
-        set(value);
+        if (const auto before = variables::all().extract(name_))
+            before_ = before.mapped();
+        variables::set(name_, value);
     }
     ScopedVariable(const ScopedVariable&) = delete;
     ScopedVariable& operator=(const ScopedVariable&) = delete;
-    ~ScopedVariable() { set(before_); }
+    ~ScopedVariable() { variables::set(name_, before_); }
 
 private:
-    void set(const std::optional<std::string>& value) const {
-        value ? ::setenv(name_.c_str(), value->c_str(), 1) : ::unsetenv(name_.c_str());
-    }
-
     std::string name_;
     std::optional<std::string> before_;
 };

@@ -7,7 +7,8 @@ namespace tintype {
 
 std::string first_line(const std::filesystem::path& file) {
     std::string line;
-    std::getline(std::ifstream(file), line);
+    std::ifstream stream(file);
+    std::getline(stream, line);
     return line;
 }
 

@@ -1,7 +1,7 @@
 #include "backends/vulkan/instance.h"
 
 #include "backends/api/plugin.h"
-#include "backends/platform/shared_library.h"
+#include "backends/platform/drivers.h"
 
 #include <algorithm>
 #include <format>
@@ -39,11 +39,9 @@ constexpr std::array known_results{
 };
 
 SharedLibrary open_loader() {
-    try {
-        return SharedLibrary("libvulkan.so.1");
-    } catch (const Error&) {
-        throw NoDriver();
-    }
+    if (const std::optional<SharedLibrary> loader = drivers::open(drivers::Api::vulkan))
+        return *loader;
+    throw NoDriver();
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "render/devices/probe.h"
 
 #include "backends/platform/pipe.h"
+#include "backends/platform/process.h"
 #include "render/check/op_table.h"
 #include "render/devices/load.h"
 #include "render/devices/speed.h"
@@ -9,7 +10,6 @@
 #include <nlohmann/json.hpp>
 
 #include <cstdlib>
-#include <ctime>
 #include <format>
 #include <thread>
 
@@ -30,9 +30,9 @@ void report(const ParentPipe& pipe, const nlohmann::json& fields) {
 // Compiling kernels can take a slow computer a long time, while a driver that hangs mostly sleeps.
 [[noreturn]] void report_while_busy(const ParentPipe& pipe) {
     while (true) {
-        const std::clock_t before = std::clock();
+        const std::chrono::microseconds before = process::processor_time();
         std::this_thread::sleep_for(std::chrono::seconds(1));
-        if (std::clock() - before > CLOCKS_PER_SEC / 5)
+        if (process::processor_time() - before > std::chrono::milliseconds(200))
             report(pipe, nlohmann::json::object());
     }
 }

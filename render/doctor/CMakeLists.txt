@@ -1,3 +1,10 @@
-add_library(tintype_doctor STATIC
-    access.cpp clocks.cpp distribution.cpp doctor.cpp drivers.cpp examination.cpp gfx_override.cpp runtime.cpp wording.cpp)
+add_library(tintype_doctor STATIC doctor.cpp examination.cpp wording.cpp)
 target_link_libraries(tintype_doctor PUBLIC tintype_devices)
+if(WIN32)
+    target_sources(tintype_doctor PRIVATE windows/checks.cpp)
+elseif(APPLE)
+    target_sources(tintype_doctor PRIVATE macos/checks.cpp)
+else()
+    target_sources(tintype_doctor PRIVATE linux/access.cpp linux/checks.cpp linux/clocks.cpp linux/distribution.cpp
+        linux/drivers.cpp linux/gfx_override.cpp linux/runtime.cpp)
+endif()

@@ -2,14 +2,12 @@
 
 #include "backends/platform/amd_clocks.h"
 #include "backends/platform/cache_file.h"
+#include "backends/platform/system.h"
 #include "render/devices/ranking.h"
 #include "render/doctor/examination.h"
 
 namespace tintype::doctor {
 namespace {
-
-constexpr std::array checks{check_access,  check_drivers,  check_compute_driver,
-                            check_runtime, check_override, check_clocks};
 
 /// The general advice on a missing driver gives way to the first that knows the cause.
 std::vector<Advice> joined(std::vector<Advice> advice, const Diagnoses& diagnoses) {
@@ -24,13 +22,6 @@ std::vector<Advice> joined(std::vector<Advice> advice, const Diagnoses& diagnose
     return advice;
 }
 
-Diagnoses diagnose(const Examination& examination) {
-    Diagnoses diagnoses;
-    for (const auto check : checks)
-        std::ranges::move(check(examination), std::back_inserter(diagnoses));
-    return diagnoses;
-}
-
 bool is_news(const Advice& advice) {
     const CacheFile file("devices/told", 1);
     const std::string told = file.read();
@@ -42,7 +33,7 @@ bool is_news(const Advice& advice) {
 
 Hardware hardware_of(const Patient& card) {
     Hardware hardware{card.name, card.target, card.pci_address};
-    if (card.is_amd()) {
+    if (card.is_amd() && this_system == System::gnu_linux) {
         hardware.target = card.target.empty() ? "unknown" : card.target;
         hardware.memory_mhz = amd::memory_clock(card).top_mhz();
         hardware.bytes_per_second = card.bytes_per_second();

@@ -1,8 +1,7 @@
 #include "render/doctor/examination.h"
 
 #include "backends/platform/amd_families.h"
-#include "backends/platform/graphics.h"
-#include "backends/platform/system_files.h"
+#include "backends/platform/host.h"
 
 #include <algorithm>
 #include <format>
@@ -50,8 +49,7 @@ std::string Patient::title() const {
 
 Examination::Examination(const DeviceOverview& overview, std::span<const Survey> made) : surveys(made) {
     on_processor = overview.chosen.empty() || overview.devices.front().kind == "cpu";
-    in_container =
-        is_present(graphics::system_root() / ".dockerenv") || is_present(graphics::system_root() / "run/.containerenv");
+    in_container = host::in_container();
     for (const graphics::Adapter& adapter : graphics::adapters()) {
         if (adapter.kernel_driver == "vfio-pci") // It is set aside for a virtual machine.
             continue;

@@ -59,11 +59,7 @@ struct Examination {
     bool in_container = false;
 };
 
-Diagnoses check_access(const Examination& examination);
-Diagnoses check_drivers(const Examination& examination);
-Diagnoses check_compute_driver(const Examination& examination);
-Diagnoses check_runtime(const Examination& examination);
-Diagnoses check_override(const Examination& examination);
-Diagnoses check_clocks(const Examination& examination);
+/// Each system has its own folder of checks.
+Diagnoses diagnose(const Examination& examination);
 
 } // namespace tintype::doctor

@@ -1,24 +1,8 @@
 #include "render/doctor/wording.h"
 
-#include "backends/platform/graphics.h"
-
 #include <algorithm>
 
 namespace tintype::doctor {
-
-std::string shell_word(std::string_view text) {
-    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,:/";
-    if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos)
-        return std::string(text);
-    std::string quoted = "'";
-    for (const char c : text)
-        quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-    return quoted + '\'';
-}
-
-std::string shown(const std::filesystem::path& path) {
-    return '/' + path.lexically_relative(graphics::system_root()).string();
-}
 
 std::string listed(const std::vector<std::string>& items) {
     std::string text;

@@ -13,7 +13,7 @@ std::string model_stamp(const std::filesystem::path& model) {
         return std::format("{} {} {}\n", to_utf8(path), std::filesystem::file_size(path, ignored),
                            std::filesystem::last_write_time(path, ignored).time_since_epoch().count());
     };
-    const std::filesystem::path root = std::filesystem::absolute(model, ignored);
+    const std::filesystem::path root = absolute_path(model);
     std::string stamp = line_for(root);
     constexpr auto options = std::filesystem::directory_options::follow_directory_symlink;
     for (std::filesystem::recursive_directory_iterator entry(root, options, ignored), end; entry != end;

@@ -3,8 +3,7 @@
 #include "render/text/unicode.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
+#include <sstream>
 
 namespace tintype {
 
@@ -17,14 +16,16 @@ bool has_word_at(std::string_view text, std::size_t at, std::string_view word) {
            !starts_in_word(text.substr(at + word.size()));
 }
 
+// Before macOS 26, Apple's std::from_chars reads only whole numbers.
 std::optional<double> read_prompt_number(std::string_view text) {
     text.remove_prefix(skip_over(text, 0, prompt_spaces));
-    if (text.starts_with('+') && !text.starts_with("+-"))
-        text.remove_prefix(1);
+    const std::size_t end = skip_over(text, 0, "0123456789.eE+-");
+    if (skip_over(text, end, prompt_spaces) != text.size())
+        return std::nullopt;
+    std::istringstream digits{std::string(text.substr(0, end))};
+    digits.imbue(std::locale::classic());
     double number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    const bool is_all = skip_over(text, static_cast<std::size_t>(end - text.data()), prompt_spaces) == text.size();
-    return error == std::errc() && is_all && std::isfinite(number) ? std::optional(number) : std::nullopt;
+    return digits >> number && digits.eof() ? std::optional(number) : std::nullopt;
 }
 
 std::optional<TextRange> numeric_tail(std::string_view text) {

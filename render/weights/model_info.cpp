@@ -116,7 +116,7 @@ std::string name_from_path(const ModelFiles& files) {
     if (!files.is_folder)
         return to_utf8(files.path.stem());
     // "." and ".." have no name of their own.
-    const auto whole = (std::filesystem::absolute(files.path) / "").lexically_normal();
+    const auto whole = (absolute_path(files.path) / "").lexically_normal();
     return to_utf8(whole.parent_path().filename());
 }
 

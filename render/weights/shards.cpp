@@ -80,8 +80,8 @@ Shards shards_of(const std::filesystem::path& file) {
 ModelFiles read_shards(const Shards& shards) {
     if (shards.files.size() < shards.count)
         throw bad_input(std::format("{} has only {} of the {} shards of {}.",
-                                    to_utf8(std::filesystem::absolute(shards.files.front()).parent_path()),
-                                    shards.files.size(), shards.count, shards.name),
+                                    to_utf8(absolute_path(shards.files.front()).parent_path()), shards.files.size(),
+                                    shards.count, shards.name),
                         "Download the missing ones.");
     ModelFiles whole{shards.files.front()};
     for (const std::filesystem::path& file : shards.files) {

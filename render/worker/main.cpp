@@ -1,4 +1,5 @@
 #include "backends/platform/install.h"
+#include "backends/platform/process.h"
 #include "backends/platform/utf8_path.h"
 #include "render/devices/probe.h"
 #include "render/worker/commands.h"
@@ -136,6 +137,7 @@ int run(int argc, char** argv) {
 } // namespace
 
 int main(int argc, char** argv) {
+    process::begin_worker();
     try {
         return run(argc, argv);
     } catch (const std::exception& exception) {

@@ -11,6 +11,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QPlainTextEdit>
 #include <QSignalSpy>
 #include <QTest>
 
@@ -18,14 +19,20 @@ namespace tintype::test {
 
 /// The real window over a real worker, handled as a user would.
 struct Desk {
-    explicit Desk(const Home& folder, const std::filesystem::path& worker = install::worker())
-        : home(folder), session{.worker = WorkerClient(worker)} {}
+    explicit Desk(const Home& folder, const std::filesystem::path& worker = install::worker(),
+                  const QUrl& releases = {})
+        : home(folder), session{.worker = WorkerClient(worker), .releases{session.preferences, releases}} {}
 
     const Home& home;
     Session session;
     QAbstractItemModelTester queue_tester{&session.queue};
     QAbstractItemModelTester recent_tester{&session.recent};
     MainWindow window{session};
+
+    bool opens() {
+        window.show();
+        return QTest::qWaitForWindowActive(&window);
+    }
 
     /// Of several with one name, the one in view. Those of the notice are left to notice().
     template <class Widget = QWidget>
@@ -83,6 +90,7 @@ struct Desk {
     bool previews() { return QSignalSpy(&session.queue, &JobQueue::previewed).wait(patience_ms); }
 
     QString label(const char* name) { return get(name).isVisible() ? get<QLabel>(name).text() : QString(); }
+    QString prompt() { return get<QPlainTextEdit>("prompt").toPlainText(); }
     QImage shown() { return get<PictureView>("picture").image(); }
     QStringList pictures() const { return names_in(home / "pictures"); }
 

@@ -22,8 +22,7 @@ class PartsWindowTest : public QObject {
 
     void start() {
         desk_.emplace(*home_);
-        desk_->window.show();
-        QVERIFY(QTest::qWaitForWindowActive(&desk_->window));
+        QVERIFY(desk_->opens());
         QTRY_VERIFY_WITH_TIMEOUT(desk_->session.models.current() && !desk_->session.models.scanning(), patience_ms);
     }
 
@@ -31,7 +30,6 @@ class PartsWindowTest : public QObject {
         return *desk_->session.models.library()->at(path_from_qt(*home_ / "models/" + name));
     }
     void use(const QString& name) { desk_->window.findChild<CreatePage*>()->use(LibraryEntry(entry(name))); }
-    QString prompt() { return desk_->get<QPlainTextEdit>("prompt").toPlainText(); }
 
     QStringList found() {
         const QListWidget& list = *QApplication::activePopupWidget()->findChild<QListWidget*>();
@@ -88,7 +86,7 @@ private slots:
         QTest::keyClick(&desk_->get("loraSlider"), Qt::Key_Right);
         for (int twice = 0; twice < 2; ++twice)
             desk_->get("loraTriggers").findChild<QPushButton*>()->click();
-        QCOMPARE(prompt(), "a fox, sumi");
+        QCOMPARE(desk_->prompt(), "a fox, sumi");
         use("oil.safetensors");
         QTRY_VERIFY(Desk::text_of(desk_->window).contains("Applied 2 of 3"));
         VERIFY_CONTAINS(Desk::text_of(desk_->window), "oil was made for Pony");
@@ -120,21 +118,21 @@ private slots:
         press(Qt::Key_Return);
         QTest::keyClicks(&desk_->get("prompt"), " fox");
         press(Qt::Key_Tab);
-        QCOMPARE(prompt(), "a <lora:ink:0.7> foxy-face");
+        QCOMPARE(desk_->prompt(), "a <lora:ink:0.7> foxy-face");
         QTRY_COMPARE(desk_->label("promptTokens"), "4/75");
         QTRY_COMPARE(desk_->label("taggedLoras"), "From the prompt: ink, applied 2 of 2.");
 
         desk_->type("prompt", "<lora:");
         QVERIFY(QApplication::activePopupWidget());
         press(Qt::Key_Escape);
-        QVERIFY(!QApplication::activePopupWidget() && prompt() == "<lora:");
+        QVERIFY(!QApplication::activePopupWidget() && desk_->prompt() == "<lora:");
 
         desk_->type("prompt", "<lora:imk> fox");
         press(Qt::Key_Return);
-        QCOMPARE(prompt(), "<lora:imk> fox\n");
+        QCOMPARE(desk_->prompt(), "<lora:imk> fox\n");
         QTRY_VERIFY(desk_->label("promptWarning").contains("Did you mean \"ink\""));
         use("foxy-face.safetensors");
-        QCOMPARE(prompt(), "<lora:imk> fox\nfoxy-face");
+        QCOMPARE(desk_->prompt(), "<lora:imk> fox\nfoxy-face");
     }
 
     void aMissingPartIsOfferedAndRemembered() {

@@ -23,12 +23,10 @@ class StudioWindowTest : public QObject {
 
     void start() {
         desk_.emplace(*home_);
-        desk_->window.show();
-        QVERIFY(QTest::qWaitForWindowActive(&desk_->window));
+        QVERIFY(desk_->opens());
         QTRY_VERIFY_WITH_TIMEOUT(desk_->get("generate").isEnabled(), patience_ms);
     }
 
-    QString prompt() { return desk_->get<QPlainTextEdit>("prompt").toPlainText(); }
     QString seed() { return desk_->get<QLineEdit>("seed").text(); }
     QImage pixels(const QString& name) const { return QImage(*home_ / "pictures/" + name); }
     PictureRecord record(const QString& name) const {
@@ -126,7 +124,7 @@ private slots:
         QTest::mouseClick(grid.viewport(), Qt::LeftButton, {}, grid.visualRect(grid.model()->index(0, 0)).center());
         QTRY_VERIFY(desk.get<QAction>("reuseSettings").isEnabled());
         desk.get<QAction>("reuseSettings").trigger();
-        QTRY_VERIFY(prompt().contains("panda") && desk.get("generate").isVisible());
+        QTRY_VERIFY(desk_->prompt().contains("panda") && desk.get("generate").isVisible());
         QVERIFY(generates());
 
         QStringList added = desk.pictures();
@@ -208,7 +206,7 @@ private slots:
         desk.get<QAction>("historyAction").trigger();
         desk.type("historySearch", "FOX");
         QTest::keyClick(&desk.get("historySearch"), Qt::Key_Return);
-        QCOMPARE(prompt(), "a fox");
+        QCOMPARE(desk_->prompt(), "a fox");
     }
 
     void theFormIsAsItWasAfterARestart() {
@@ -223,7 +221,7 @@ private slots:
         change_preferences([](Preferences& stored) { stored.last_model.clear(); }); // As the command line may.
         start();
         QCOMPARE(desk_->get<QComboBox>("model").currentText(), "my model");
-        QVERIFY(prompt() == "a fox" && seed() == "42" && desk_->label("size") == size);
+        QVERIFY(desk_->prompt() == "a fox" && seed() == "42" && desk_->label("size") == size);
         QCOMPARE(desk_->get<QPlainTextEdit>("negative").toPlainText(), "blur");
         QVERIFY(desk_->get("steps").isVisible());
         QCOMPARE(desk_->get<QSpinBox>("steps").value(), 9);
@@ -267,10 +265,10 @@ private slots:
         QTRY_COMPARE(desk.session.queue.rowCount(), 2);
         desk.get<QAbstractItemView>("jobs").setCurrentIndex(desk.session.queue.index(0));
         desk.get<QAction>("editJob").trigger();
-        QTRY_COMPARE(prompt(), "a fox");
+        QTRY_COMPARE(desk_->prompt(), "a fox");
         desk.type("prompt", "a cat");
         desk.click("generate");
-        QTRY_COMPARE(prompt(), "an owl");
+        QTRY_COMPARE(desk_->prompt(), "an owl");
         QCOMPARE(desk.session.queue.index(0).data().toString(), "a cat");
         desk.session.queue.setPaused(false);
         QVERIFY(desk.drains());

@@ -26,8 +26,7 @@ private slots:
 
     void init() {
         desk_.emplace(home_.emplace());
-        desk_->window.show();
-        QVERIFY(QTest::qWaitForWindowActive(&desk_->window));
+        QVERIFY(desk_->opens());
         QTRY_VERIFY_WITH_TIMEOUT(desk_->get("generate").isEnabled(), patience_ms);
         desk_->click("advanced");
         desk_->type("prompt", "a fox");

@@ -4,6 +4,8 @@
 #include "app/pictures/file_names.h"
 #include "app/support/numbers.h"
 #include "app/support/text.h"
+#include "backends/platform/install.h"
+#include "ui/about/about_dialog.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
 
@@ -50,6 +52,7 @@ SettingsPage::SettingsPage(Session& session, QWidget* parent)
     theme->addItem(tr("Dark"), "dark");
     addChoice(tr("Theme"), theme, &Preferences::theme);
     addFolders();
+    addAbout();
 
     auto* layout = new QHBoxLayout(content);
     layout->setContentsMargins(28, 12, 28, 12);
@@ -108,6 +111,27 @@ void SettingsPage::addFolders() {
               [this](const QString& folder) {
                   session_.preferences.change([folder](Preferences& stored) { stored.wildcards_folder = folder; });
               });
+}
+
+void SettingsPage::addAbout() {
+    addHeading(tr("About"));
+    QPushButton* about = make_button(this, tr("Licences…"));
+    about->setObjectName("about");
+    addRow("Tintype " + to_qt(install::version()), {about});
+    connect(about, &QPushButton::clicked, this, [this] { AboutDialog::present(this); });
+    if (!session_.releases.possible())
+        return;
+
+    QPushButton* check = make_button(this, tr("Check now"));
+    check->setObjectName("checkForRelease");
+    QLabel* outcome = make_paragraph(this, session_.releases.outcome(), "hint");
+    outcome->setObjectName("releaseOutcome");
+    addRow(tr("Newer releases"), {check});
+    addSwitch(tr("Check at each start"), "checkAtStart", &Preferences::check_for_releases);
+    rows_->addRow(QString(), outcome);
+    connect(check, &QPushButton::clicked, &session_.releases, &ReleaseCheck::ask);
+    connect(&session_.releases, &ReleaseCheck::changed, this,
+            [this, outcome] { outcome->setText(session_.releases.outcome()); });
 }
 
 void SettingsPage::addFolder(const QString& title, const char* name, QString Preferences::* member, Locate locate,

@@ -23,6 +23,7 @@ private:
     void addPictures();
     void addDrawing();
     void addFolders();
+    void addAbout();
 
     void addHeading(const QString& title);
     void addRow(const QString& title, const QWidgetList& controls, QWidget* hint = nullptr);

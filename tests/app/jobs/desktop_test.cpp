@@ -169,7 +169,9 @@ private slots:
         write_file(home / "狐 a.png", "");
         QVERIFY(Launch(home, {"狐 a.png"}).succeeds());
         QVERIFY(Launch(home, {}).succeeds());
-        QCOMPARE(files, (QStringList{home / "狐 a.png", ""}));
+        QFileOpenEvent fromFinder(home / "b.png");
+        QCoreApplication::sendEvent(qApp, &fromFinder);
+        QCOMPARE(files, (QStringList{home / "狐 a.png", "", home / "b.png"}));
         QVERIFY(SingleWindow(path_from_qt(home / "other data")).claim({}));
     }
 

@@ -8,7 +8,7 @@
 
 #include "backends/hip/runtime_api.h"
 #include "backends/platform/amd_families.h"
-#include "backends/platform/amd_gpus.h"
+#include "backends/platform/linux/sysfs.h"
 #include "tests/doubles/hip/machine.h"
 #include "tests/doubles/in_probe.h"
 

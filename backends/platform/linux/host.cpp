@@ -1,6 +1,8 @@
 #include "backends/platform/host.h"
 
 #include "backends/platform/error.h"
+#include "backends/platform/linux/sysfs.h"
+#include "backends/platform/system_files.h"
 
 #include <algorithm>
 #include <charconv>
@@ -63,6 +65,11 @@ void prefer_huge_pages(std::span<std::byte> bytes) {
     std::size_t size = bytes.size();
     if (std::align(page, page, start, size))
         ::madvise(start, size - size % page, MADV_HUGEPAGE);
+}
+
+bool in_container() {
+    const std::filesystem::path root = graphics::system_root();
+    return is_present(root / ".dockerenv") || is_present(root / "run/.containerenv");
 }
 
 } // namespace tintype::host

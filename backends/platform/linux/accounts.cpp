@@ -1,6 +1,6 @@
-#include "backends/platform/accounts.h"
+#include "backends/platform/linux/accounts.h"
 
-#include "backends/platform/graphics.h"
+#include "backends/platform/linux/sysfs.h"
 
 #include <algorithm>
 #include <cstdio>

@@ -1,8 +1,7 @@
-#include "backends/platform/amd_gpus.h"
-#include "backends/platform/graphics.h"
+#include "backends/platform/drivers.h"
 #include "backends/platform/system_files.h"
-#include "render/doctor/distribution.h"
-#include "render/doctor/wording.h"
+#include "render/doctor/linux/checks.h"
+#include "render/doctor/linux/distribution.h"
 
 #include <cstdlib>
 #include <format>
@@ -43,7 +42,7 @@ bool has_runtime_file() {
     std::istringstream searched(search_path != nullptr ? search_path : "");
     for (std::string folder; std::getline(searched, folder, ':');)
         folders.emplace_back(folder);
-    return std::ranges::any_of(amd::runtime_libraries(), [&](const std::filesystem::path& library) {
+    return std::ranges::any_of(drivers::libraries(drivers::Api::hip), [&](const std::filesystem::path& library) {
         if (library.is_absolute())
             return is_present(graphics::system_root() / library.relative_path());
         return std::ranges::any_of(folders, [&](const auto& folder) { return is_present(folder / library); });

@@ -1,5 +1,5 @@
 #include "backends/platform/amd_clocks.h"
-#include "render/doctor/wording.h"
+#include "render/doctor/linux/checks.h"
 
 #include <format>
 #include <optional>

@@ -1,8 +1,6 @@
-#include "backends/platform/amd_gpus.h"
-#include "backends/platform/graphics.h"
 #include "backends/platform/system_files.h"
-#include "render/doctor/distribution.h"
-#include "render/doctor/wording.h"
+#include "render/doctor/linux/checks.h"
+#include "render/doctor/linux/distribution.h"
 
 #include <cstdlib>
 #include <format>

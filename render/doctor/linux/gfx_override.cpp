@@ -1,11 +1,9 @@
 #include "backends/platform/amd_families.h"
-#include "backends/platform/amd_gpus.h"
-#include "render/doctor/wording.h"
+#include "backends/platform/variables.h"
+#include "render/doctor/linux/checks.h"
 
 #include <format>
 #include <sstream>
-
-#include <unistd.h>
 
 // HSA_OVERRIDE_GFX_VERSION makes AMD's runtime take every card for another chip; with _N, the card at KFD's node N.
 
@@ -67,12 +65,9 @@ Diagnoses check_override(const Examination& examination) {
         urgency = Urgency::optional;
 
     Diagnoses diagnoses;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view assignment = *entry;
-        const std::string name(assignment.substr(0, assignment.find('=')));
-        if (!is_override(name) || name == assignment)
+    for (const auto& [name, value] : variables::all()) {
+        if (!is_override(name))
             continue;
-        const std::string value(assignment.substr(name.size() + 1));
         std::vector<const Patient*> cards;
         for (const Patient& card : examination.cards)
             if (card.is_amd() &&

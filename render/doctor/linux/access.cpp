@@ -1,7 +1,6 @@
-#include "backends/platform/accounts.h"
-#include "backends/platform/amd_gpus.h"
+#include "backends/platform/linux/accounts.h"
 #include "backends/platform/system_files.h"
-#include "render/doctor/wording.h"
+#include "render/doctor/linux/checks.h"
 
 #include <format>
 

@@ -1,8 +1,7 @@
-#include "render/doctor/distribution.h"
+#include "render/doctor/linux/distribution.h"
 
-#include "backends/platform/graphics.h"
 #include "backends/platform/system_files.h"
-#include "render/doctor/wording.h"
+#include "render/doctor/linux/checks.h"
 
 #include <array>
 #include <sstream>

@@ -1,0 +1,1 @@
+tintype_sources(tintype_app release_check.cpp)

@@ -1,0 +1,1 @@
+tintype_sources(tintype_ui about_dialog.cpp)
