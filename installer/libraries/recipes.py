@@ -186,7 +186,8 @@ QT = [
         on={
             "linux": on("FEATURE_", "accessibility_atspi_bridge dbus fontconfig openssl_linked system_freetype xcb")
             + off("FEATURE_", "dbus_linked egl evdev gtk3 kms libinput libudev linuxfb vnc xcb_sm xcb_xlib xlib"),
-            "windows": on("FEATURE_", "direct2d schannel") + off("FEATURE_", "dbus direct2d1_1 openssl system_freetype"),
+            "windows": on("FEATURE_", "direct2d schannel")
+            + off("FEATURE_", "dbus direct2d1_1 openssl system_freetype"),
             "macos": off("FEATURE_", "dbus openssl system_freetype"),
         },
     ),

@@ -1,5 +1,6 @@
 """Puts the shared libraries that a tree needs into it, where only the files that need them look."""
 
+import os
 import re
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def bundle(file: Path, folder: Path, name_prefix: str = "") -> list[Path]:
     """Copies all that `file` needs into `folder`, under names with that prefix, and returns the originals."""
     originals = []
     if names := needs(file):
-        run("patchelf", "--set-rpath", f"$ORIGIN/{folder.relative_to(file.parent, walk_up=True)}", file)
+        run("patchelf", "--set-rpath", f"$ORIGIN/{os.path.relpath(folder, file.parent)}", file)
     else:
         run("patchelf", "--remove-rpath", file)
     for name in names:
