@@ -311,11 +311,12 @@ private slots:
     // In proportion to SDXL in 6 GiB, where evicting the smallest stages first would evict them all.
     static void evictsNoMoreThanItMust() {
         constexpr int side = 256;
-        Device device(Backend("cpu"), 0);
+        const Backend cpu("cpu");
+        Device device(cpu, 0, cpu.devices()[0].tier_count - 1); // In f32, the upload's slots take four layers.
         const std::uint64_t layer = device.weight_bytes(WeightKind::matrix, side, side);
         const Array input = ones(device, 1, side);
         const Stored values = Seeded()(f32, side, side, 0.06);
-        Residency residency(device, {.limit = 68 * layer + device.limits().overhead_bytes});
+        Residency residency(device, {.limit = 63 * layer + device.limits().overhead_bytes});
         for (const auto& [stage, layers] :
              {std::pair(Stage::text_encoder, 15), {Stage::conditioning, 7}, {Stage::decoder, 1}, {Stage::denoiser, 45}})
             residency.evaluate(stage, Chain(input, values, layers), {input});
