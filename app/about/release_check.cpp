@@ -5,6 +5,7 @@
 #include "backends/platform/install.h"
 
 #include <QJsonDocument>
+#include <QJsonValue>
 #include <QNetworkReply>
 #include <QVersionNumber>
 
