@@ -8,7 +8,7 @@ std::filesystem::path program() {
 }
 
 std::filesystem::path user_caches() {
-    if (const std::string caches = variables::get("XDG_CACHE_HOME"); !caches.empty())
+    if (std::string caches = variables::get("XDG_CACHE_HOME"); !caches.empty())
         return caches;
     const std::filesystem::path home = variables::get("HOME");
     return home.empty() ? home : home / ".cache";
