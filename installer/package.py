@@ -43,8 +43,9 @@ def build_tintype(system: System) -> Path:
         f"TINTYPE_GLSLC={shutil.which('glslc', path=vulkan / 'bin')}",
         f"TINTYPE_VULKAN_HEADERS={vulkan / 'include'}",
         "PKG_CONFIG_ARGN=--static",
-        # A Mac's package brings its own libc++, so it does not matter what the system's lacks.
-        "CMAKE_CXX_FLAGS=-ffunction-sections -DPCRE2_STATIC -DUTF8PROC_STATIC -D_LIBCPP_DISABLE_AVAILABILITY",
+        "CMAKE_CXX_FLAGS=-ffunction-sections -DPCRE2_STATIC -DUTF8PROC_STATIC"
+        " -D_LIBCPP_DISABLE_AVAILABILITY"  # A Mac's package brings its own libc++, whatever the system's lacks.
+        " -DFMT_CONSTEVAL=",  # Clang 20 rejects the checks that fmt 10 makes while compiling.
     ]
     if "cuda" in system.backends:
         variables.append(f"TINTYPE_KERNELS={gpu_kernels().as_posix()}")
@@ -69,7 +70,7 @@ def describe(assets: Path, system: System, version: str) -> None:
 
 
 def package(system: System) -> None:
-    folders = [TOOLCHAIN / "bin", TOOLCHAIN / "Library" / "bin", os.environ["PATH"]]
+    folders = [TOOLCHAIN / "bin", TOOLCHAIN / "Library" / "bin", TOOLCHAIN / "NSIS", os.environ["PATH"]]
     os.environ["PATH"] = os.pathsep.join(map(str, folders))
     for program, advice in system.needs.items():
         if not shutil.which(program):

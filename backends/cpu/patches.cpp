@@ -43,7 +43,7 @@ void kronecker_row(const Task& task, const Factor& a, const Factor& b, std::int6
     const float* const coarse = a.values(task.shared) + row / b.view.rows * a.view.cols;
     const float* const fine = b.values(task.shared) + row % b.view.rows * b.view.cols;
     while (!into.empty()) {
-        const Floats run = into.first(std::min(std::ssize(into), b.view.cols - col % b.view.cols));
+        const Floats run = into.first(std::min<std::int64_t>(std::ssize(into), b.view.cols - col % b.view.cols));
         std::copy_n(fine + col % b.view.cols, run.size(), run.begin());
         shift_and_scale(run, 0, coarse[col / b.view.cols]);
         col += std::ssize(run);
