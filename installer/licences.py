@@ -2,9 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 from installer.tools import PackagingError
+
+PUBLIC_DOMAIN = "blessing"  # SQLite's.
+# Packages of conda-forge that leave their licence's text to another one from the same source.
+LICENSED_WITH = {"libfreetype6": "freetype", "libstdcxx-devel": "gcc_impl_*"}
 
 
 def listed(value: str | list[str]) -> list[str]:
@@ -26,20 +32,32 @@ def text(file: Path) -> str:
     return file.read_text(encoding="utf-8", errors="replace")
 
 
-def write(folder: Path, component: str, files: list[Path], *notes: str) -> None:
-    if not files and not notes:
+def write(folder: Path, component: str, files: list[Path], licence: str = "") -> None:
+    if not files and licence != PUBLIC_DOMAIN:
         raise PackagingError(f"No licence of {component} was found, so it cannot be shipped.")
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{component}.txt").write_text("\n\n".join([*notes, *map(text, files)]), encoding="utf-8")
+    heading = [f"Licence: {licence}"] if licence else []
+    (folder / f"{component}.txt").write_text("\n\n".join([*heading, *map(text, files)]), encoding="utf-8")
+
+
+def conda_packages(prefix: Path) -> list[dict[str, Any]]:
+    return [json.loads(record.read_text(encoding="utf-8")) for record in sorted(prefix.glob("conda-meta/*.json"))]
+
+
+def conda_licences(prefix: Path, name: str) -> list[Path]:
+    name = LICENSED_WITH.get(name.partition("_")[0], name)
+    files: list[Path] = []
+    for package in conda_packages(prefix):
+        if fnmatch(package["name"], name):
+            files += Path(package["extracted_package_dir"], "info", "licenses").rglob("*")
+            files += (prefix / file for file in package["files"] if file.startswith("share/licenses/"))
+    return [file for file in sorted(files) if file.is_file() and file.suffix not in (".DOCX", ".RTF")]
 
 
 def write_for_conda(folder: Path, prefix: Path, shipped: Iterable[Path]) -> None:
     """The licence of each package in a conda environment that one of the files came with."""
     names = {file.relative_to(prefix).as_posix() for file in shipped}
-    for record in sorted(prefix.glob("conda-meta/*.json")):
-        package = json.loads(record.read_text(encoding="utf-8"))
-        if names.isdisjoint(package["files"]):
-            continue
-        kept = Path(package["extracted_package_dir"], "info", "licenses")
-        files = [file for file in sorted(kept.rglob("*")) if file.is_file() and file.suffix not in (".DOCX", ".RTF")]
-        write(folder, f"{package['name']} {package['version']}", files, f"Licence: {package['license']}")
+    for package in conda_packages(prefix):
+        if not names.isdisjoint(package["files"]):
+            component = f"{package['name']} {package['version']}"
+            write(folder, component, conda_licences(prefix, package["name"]), package["license"])
