@@ -23,6 +23,9 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes ca-certificates debootstrap python3
       - uses: actions/checkout@v4
+      - name: The tag is the project's version
+        if: github.ref_type == 'tag'
+        run: grep --fixed-strings "project(Tintype VERSION ${GITHUB_REF_NAME#v} " CMakeLists.txt
       - run: |
           TINTYPE_TOOLCHAINS=$PWD/from-debian python3 -m installer.libraries.sources
           debootstrap --variant=minbase bookworm root

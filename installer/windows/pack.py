@@ -14,7 +14,7 @@ HERE = Path(__file__).resolve().parent
 LIST_HEADING = "Tintype's files, format 1"
 PORTABLE_NOTE = (
     "While this folder exists, Tintype keeps its pictures, models and settings in it.\r\n"
-    "To upgrade, unpack the new version elsewhere and move this folder into it.\r\n"
+    "To upgrade, unpack the new version over the old one. This folder stays as it is.\r\n"
 )
 
 
@@ -29,6 +29,8 @@ def write_installer(tree: Path, file: Path, version: str) -> None:
         listing = Path(folder, "installed-files.txt")
         listing.write_bytes(b"\xff\xfe" + list_of_files(tree))
         definitions = {
+            # NSIS for Windows makes only 32-bit installers, and a Wine without its 32-bit half runs none.
+            "TARGET": "x86-unicode" if sys.platform == "win32" else "amd64-unicode",
             "VERSION": version,
             "OUTPUT": file,
             "FILES": tree / "*",

@@ -5,7 +5,7 @@
 ;
 ; Upgrading and uninstalling delete only what the installed list names, so the user's own files stay wherever they are.
 
-Target amd64-unicode
+Target ${TARGET}
 SetCompressor /SOLID lzma
 RequestExecutionLevel user
 ManifestDPIAware true
