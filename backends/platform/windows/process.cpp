@@ -67,6 +67,7 @@ void begin_either() {
 void begin_app() {
     begin_either();
     win32::join_console();
+    ::AllowSetForegroundWindow(ASFW_ANY); // A second start raises the window of the first, which has no right to.
 }
 
 void begin_worker() {
