@@ -11,6 +11,7 @@
 #include "ui/widgets/controls.h"
 
 #include <QShortcut>
+#include <QSysInfo>
 
 namespace tintype {
 
@@ -132,8 +133,9 @@ void LibraryPane::announce(const std::filesystem::path& added) {
 void LibraryPane::showEvent(QShowEvent*) {
     follow();
     models_.rescan();
-    // A portable Tintype looks at nothing outside its folder until it is asked to.
-    if (!std::exchange(shownBefore_, true) && !qEnvironmentVariableIsSet("TINTYPE_HOME"))
+    // A portable Tintype looks outside its folder only when asked. So does one on a Mac, where looking raises dialogs.
+    const bool mayLook = !qEnvironmentVariableIsSet("TINTYPE_HOME") && QSysInfo::productType() != "macos";
+    if (!std::exchange(shownBefore_, true) && mayLook)
         offer_->look();
 }
 
