@@ -7,3 +7,8 @@ endif()
 if(NOT WIN32)
     qt_import_plugins(tintype INCLUDE Qt6::QOffscreenIntegrationPlugin)
 endif()
+
+# A static OpenImageIO leaves these to its user.
+find_package(OpenEXR CONFIG REQUIRED GLOBAL)
+find_package(Boost CONFIG REQUIRED GLOBAL COMPONENTS thread)
+target_link_libraries(tintype_app PRIVATE OpenEXR::OpenEXR OpenEXR::OpenEXRCore Boost::thread)
