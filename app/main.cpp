@@ -32,8 +32,8 @@ void explain_missing_display(QtMsgType type, const QMessageLogContext&, const QS
 
 /// The Linux packages bring one, for systems that have none.
 void ensure_a_font() {
-    if (QFontDatabase::families().isEmpty())
-        QFontDatabase::addApplicationFont(path_to_qt(install::assets() / "DejaVuSans.ttf"));
+    if (const QString font = path_to_qt(install::assets() / "DejaVuSans.ttf"); QFileInfo::exists(font))
+        QFontDatabase::addApplicationFont(font);
 }
 
 int run_window(const cli::Arguments& arguments, char** argv) {
