@@ -43,13 +43,13 @@ def write_self_installer(tree: Path, file: Path) -> None:
 def write_deb(tree: Path, file: Path, version: str) -> None:
     root = tree.parent / "deb"
     shutil.rmtree(root, ignore_errors=True)
-    own = shutil.copytree(tree, root / "opt" / "tintype")
+    own = shutil.copytree(tree, root / "usr" / "lib" / "tintype")
     for folder in ("DEBIAN", "usr/bin", "usr/share"):
         (root / folder).mkdir(parents=True)
     for folder in ("applications", "doc", "icons"):
         (own / "share" / folder).rename(root / "usr" / "share" / folder)
     (root / "usr/share/doc/tintype/LICENSE").rename(root / "usr/share/doc/tintype/copyright")
-    (root / "usr/bin/tintype").symlink_to("/opt/tintype/bin/tintype")
+    (root / "usr/bin/tintype").symlink_to("../lib/tintype/bin/tintype")
 
     kilobytes = sum(path.stat().st_size for path in tree.rglob("*")) // 1024
     control = CONTROL.format(version=version, kilobytes=kilobytes, glibc=".".join(map(str, NEWEST_GLIBC)))
