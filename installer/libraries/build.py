@@ -8,7 +8,7 @@ import tarfile
 from pathlib import Path
 
 from installer import licences
-from installer.libraries.recipes import RECIPES, Recipe
+from installer.libraries.recipes import RECIPES, Graft, Recipe
 from installer.libraries.sources import fetch
 from installer.systems import TOOLCHAIN, System
 from installer.tools import build, run, say
@@ -25,7 +25,7 @@ STATIC = [
 ]
 
 
-def unpack(recipe: Recipe, folder: Path) -> Path:
+def unpack(recipe: Recipe | Graft, folder: Path) -> Path:
     if not folder.exists():
         with tarfile.open(fetch(recipe)) as archive:
             archive.extractall(folder.with_suffix(".part"), filter="tar")
@@ -44,6 +44,11 @@ def build_one(recipe: Recipe, system: System) -> None:
     say(f"building {recipe.name} {recipe.version} for {system.name} (once)")
     work = system.libraries / "work" / recipe.sha256[:8]
     source = unpack(recipe, work / "source")
+    if graft := recipe.grafts.get(system.name):
+        donor = unpack(graft, work / "graft")
+        (source / graft.into).mkdir(exist_ok=True)
+        for file in (donor / name for name in graft.files.split()):
+            (source / graft.into / file.name).write_bytes(graft.preamble.encode() + file.read_bytes())
     variables = [*system.variables, *STATIC, f"CMAKE_INSTALL_PREFIX={system.libraries}", *options]
     if recipe.project:
         build(Path(__file__).parent / recipe.project, work / "build", [*variables, f"SOURCE={source}"])

@@ -4,6 +4,17 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
+class Graft:
+    """Files that Debian has taken out of a source, from another one that has their like."""
+
+    archive: str
+    sha256: str
+    files: str  # Below that archive's root.
+    into: str
+    preamble: str  # Goes before each.
+
+
+@dataclass(frozen=True)
 class Recipe:
     name: str
     version: str
@@ -15,6 +26,7 @@ class Recipe:
     only: str = ""  # The one system that needs it.
     project: str = ""  # A CMake project beside this file, which builds SOURCE in place of the library's own.
     discard: str = ""  # An installed folder that is better gone.
+    grafts: dict[str, Graft] = field(default_factory=dict)  # For one system.
 
 
 def off(prefix: str, names: str) -> str:
@@ -170,6 +182,15 @@ PICTURES = [
 
 QT_LICENCES = "LICENSES/LGPL-3.0-only.txt LICENSES/GPL-3.0-only.txt src/**/qt_attribution.json"
 
+# The interface of drawing tablets' drivers, which its makers let anyone copy.
+WINTAB = Graft(
+    "g/gtk+3.0/gtk+3.0_3.24.49.orig.tar.xz",
+    "5ea52c6a28f0e5ecf2e9a3c2facbb30d040b73871fcd5f33cd1317e9018a146e",
+    "gdk/win32/pktdef.h gdk/win32/wintab.h",
+    "src/3rdparty/wintab",
+    "#define CSR_TYPE 20\n",  # These describe Wintab 1.1. It is all that Qt uses of 1.2.
+)
+
 # The window draws with the processor. Without OpenGL and Vulkan, its process never loads a graphics driver.
 QT = [
     Recipe(
@@ -190,6 +211,7 @@ QT = [
             + off("FEATURE_", "dbus direct2d1_1 openssl system_freetype"),
             "macos": off("FEATURE_", "dbus openssl system_freetype"),
         },
+        grafts={"windows": WINTAB},
     ),
     Recipe(
         "Qt SVG",

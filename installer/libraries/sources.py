@@ -8,7 +8,7 @@ import urllib.parse
 import urllib.request
 from pathlib import Path
 
-from installer.libraries.recipes import RECIPES, Recipe
+from installer.libraries.recipes import RECIPES, Graft, Recipe
 from installer.tools import CACHE, PackagingError, output, say
 
 
@@ -25,7 +25,7 @@ def mirror() -> str:
     )
 
 
-def fetch(recipe: Recipe) -> Path:
+def fetch(recipe: Recipe | Graft) -> Path:
     file = CACHE / "sources" / Path(recipe.archive).name
     if not file.exists():
         address = f"{mirror()}/pool/main/{urllib.parse.quote(recipe.archive)}"
@@ -48,3 +48,5 @@ def fetch(recipe: Recipe) -> Path:
 if __name__ == "__main__":
     for each in RECIPES:
         fetch(each)
+        for graft in each.grafts.values():
+            fetch(graft)
