@@ -1,4 +1,3 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Network Sql Widgets GLOBAL)
 find_package(OpenImageIO REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -1,5 +1,3 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
-
 add_library(tintype_ui STATIC)
 tintype_use_qt(tintype_ui)
 target_link_libraries(tintype_ui PUBLIC tintype_app)
