@@ -22,9 +22,9 @@ holds_a_picture() { find "$1" -name '*.png' | grep .; }
 
 # draw_in_window PICTURES SCREENSHOT asks the window that is opening for a fox, and waits until it is in that folder.
 draw_in_window() {
-    within 120 xdotool search --onlyvisible --class '^tintype'
+    within 120 xdotool search --onlyvisible --class '^tintype(.exe)?$'
     sleep 2
-    xdotool search --onlyvisible --class '^tintype' windowfocus --sync type "a fox"
+    xdotool search --onlyvisible --class '^tintype(.exe)?$' windowfocus --sync type "a fox"
     xdotool key ctrl+Return
     within 120 holds_a_picture "$1"
     echo "from opening the package to the first picture: $SECONDS s"
