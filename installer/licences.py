@@ -40,14 +40,10 @@ def write(folder: Path, component: str, files: list[Path], licence: str = "") ->
     (folder / f"{component}.txt").write_text("\n\n".join([*heading, *map(text, files)]), encoding="utf-8")
 
 
-def conda_packages(prefix: Path) -> list[dict[str, Any]]:
-    return [json.loads(record.read_text(encoding="utf-8")) for record in sorted(prefix.glob("conda-meta/*.json"))]
-
-
-def conda_licences(prefix: Path, name: str) -> list[Path]:
+def conda_licences(prefix: Path, packages: list[dict[str, Any]], name: str) -> list[Path]:
     name = LICENSED_WITH.get(name.partition("_")[0], name)
     files: list[Path] = []
-    for package in conda_packages(prefix):
+    for package in packages:
         if fnmatch(package["name"], name):
             files += Path(package["extracted_package_dir"], "info", "licenses").rglob("*")
             files += (prefix / file for file in package["files"] if file.startswith("share/licenses/"))
@@ -57,7 +53,8 @@ def conda_licences(prefix: Path, name: str) -> list[Path]:
 def write_for_conda(folder: Path, prefix: Path, shipped: Iterable[Path]) -> None:
     """The licence of each package in a conda environment that one of the files came with."""
     names = {file.relative_to(prefix).as_posix() for file in shipped}
-    for package in conda_packages(prefix):
+    packages = [json.loads(record.read_text(encoding="utf-8")) for record in sorted(prefix.glob("conda-meta/*.json"))]
+    for package in packages:
         if not names.isdisjoint(package["files"]):
             component = f"{package['name']} {package['version']}"
-            write(folder, component, conda_licences(prefix, package["name"]), package["license"])
+            write(folder, component, conda_licences(prefix, packages, package["name"]), package["license"])
