@@ -13,7 +13,8 @@ struct Curve {
 constexpr Curve curve_of(Activation activation) {
     // In the order of Activation. The polynomial keeps within 2.6e-5 of the exact GELU, far below f16's rounding.
     // ReLU's sigmoid is so steep that it is a step.
-    constexpr std::array<Curve, 5> curves{{{0}, {1}, {1.595015768F, 0.074011292F, -0.000703034F}, {1.702F}, {0x1p40F}}};
+    constexpr std::array<Curve, 6> curves{
+        {{0}, {1}, {1.595015768F, 0.074011292F, -0.000703034F}, {1.702F}, {0x1p40F}, {1.595769122F, 0.071354816F}}};
     return curves.at(static_cast<std::size_t>(activation));
 }
 

@@ -16,7 +16,7 @@ double flops_of(const Op& op) {
     if (std::holds_alternative<Conv2d>(op.params))
         return 2 * 9 * rows * size(op.in[Conv2d::weight]);
     if (const auto* attention = std::get_if<Attention>(&op.params))
-        return 4 * rows * size(op.in[Attention::k]) / attention->batch;
+        return 4 * size(op.out) * static_cast<double>(op.in[Attention::k].rows) / attention->batch;
     if (const auto* patch = std::get_if<PatchPart>(&op.params);
         patch != nullptr && patch->product != PatchPart::Product::kronecker)
         return 2 * rows * (size(op.in[PatchPart::b]) + size(op.in[PatchPart::d]));

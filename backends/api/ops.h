@@ -31,8 +31,8 @@ struct View {
     explicit operator bool() const { return rows > 0; }
 };
 
-/// `gelu` is the exact form, with erf; `quick_gelu` is x * sigmoid(1.702 x).
-enum class Activation : std::uint8_t { none, silu, gelu, quick_gelu, relu };
+/// `gelu` is the exact form, with erf, and `tanh_gelu` its usual approximation; `quick_gelu` is x * sigmoid(1.702 x).
+enum class Activation : std::uint8_t { none, silu, gelu, quick_gelu, relu, tanh_gelu };
 
 /// How a prepared weight is laid out is the backend's own affair; its View gives only rows and cols.
 enum class WeightKind : std::uint8_t {
@@ -79,6 +79,7 @@ struct PatchPart {
     };
     Product product;
     float scale = 1;
+    int first_row = 0; ///< Of a Kronecker product, which may have more rows than the base.
 };
 
 /// out = base + strength * (magnitude * patched / |patched| - base), all three dense f32. The float magnitude is
@@ -91,11 +92,12 @@ struct RescalePart {
     float strength = 1;
 };
 
-/// out = activation(x weight^T + bias) + residual. Bias and residual are optional.
-/// If gated, the weight has twice the rows, and that product's halves (a, b) give a * activation(b) + residual.
+/// out = activation(x weight^T + bias) * factors + residual. The last three are optional; factors are a single row.
+/// If gated, the weight has twice the rows, that product's halves (a, b) give a * activation(b) + residual, and there
+/// are no factors.
 struct Linear {
     static constexpr std::string_view name = "linear";
-    enum Input : std::uint8_t { x, weight, bias, residual };
+    enum Input : std::uint8_t { x, weight, bias, residual, factors };
     Activation activation = Activation::none;
     bool gated = false;
 };
@@ -115,12 +117,16 @@ struct Conv2d {
     Activation activation = Activation::none;
 };
 
-/// out = softmax(scale * q k^T) v for each sample and head. A row holds the heads side by side, each a multiple of
-/// 8 wide and at most 512. The optional key_lengths, i32 [batch, 1], hides each sample's keys from that one on.
+/// out = softmax(scale * q k^T + bias) v for each sample and head. A row holds the heads side by side, each a multiple
+/// of 8 wide and at most 512. k and v may have fewer heads than q: each of theirs then serves an equal run of q's.
+/// The optional key_lengths, i32 [batch, 1], hides each sample's keys from that one on.
+/// The optional bias, dense f32 [heads, queries + keys - 1], goes by distance: query i and key j of any sample find
+/// theirs in column queries - 1 - i + j. With it, heads are at most `max_biased_head_size` wide.
 struct Attention {
     static constexpr std::string_view name = "attention";
     static constexpr int max_head_size = 512;
-    enum Input : std::uint8_t { q, k, v, key_lengths };
+    static constexpr int max_biased_head_size = 64;
+    enum Input : std::uint8_t { q, k, v, key_lengths, bias };
     int batch, heads;
     float scale;
     bool causal = false; ///< Query i sees keys 0 to i.
@@ -142,11 +148,26 @@ struct GroupNorm {
     Activation activation = Activation::none;
 };
 
-/// Layer normalisation of each row. Weight and bias are optional.
+/// out = (normalised(x) * weight + bias) * factors + addend, row by row. All but x are optional. The factors are a
+/// single row. The addend is a single row, as a modulation's shift, or has all of x's, as a residual.
 struct RowNorm {
     static constexpr std::string_view name = "row_norm";
-    enum Input : std::uint8_t { x, weight, bias };
+    enum Input : std::uint8_t { x, weight, bias, factors, addend };
     float epsilon;
+    bool centred = true; ///< Layer normalisation. If not, RMS normalisation, which subtracts no mean.
+};
+
+/// Rotary positions for queries or keys. Each head of x, at most `max_head_size` wide and a multiple of 8, is first
+/// RMS-normalised and multiplied by the weight, a vector of that width. Then each pair (a, b) of its values becomes
+/// (a cos - b sin, a sin + b cos). Turns, f32 [tokens, head size] and laid out as an activation is, hold the cosine and
+/// the sine of each pair in turn. Row i of x takes row i % tokens.
+struct Rope {
+    static constexpr std::string_view name = "rope";
+    static constexpr int max_head_size = 256;
+    enum Input : std::uint8_t { x, weight, turns };
+    float epsilon;
+    /// Pair p is values p and p + head size / 2, and the head a multiple of 16. If not, it is values 2 p and 2 p + 1.
+    bool by_halves = false;
 };
 
 /// out = activation(a), activation(a + b) or activation(a * b).
@@ -172,7 +193,7 @@ struct Copy {
 };
 
 using OpParams = std::variant<Copy, PrepareWeight, ExpandPart, PatchPart, RescalePart, Linear, Conv2d, Attention,
-                              GroupStatistics, GroupNorm, RowNorm, Elementwise, Gather>;
+                              GroupStatistics, GroupNorm, RowNorm, Rope, Elementwise, Gather>;
 
 struct Op {
     OpParams params;

@@ -40,6 +40,7 @@ Kernel make_kernel(const Processor& processor, const Op& op, const Attention& pa
 Kernel make_kernel(const Processor& processor, const Op& op, const GroupStatistics& params);
 Kernel make_kernel(const Processor& processor, const Op& op, const GroupNorm& params);
 Kernel make_kernel(const Processor& processor, const Op& op, const RowNorm& params);
+Kernel make_kernel(const Processor& processor, const Op& op, const Rope& params);
 Kernel make_kernel(const Processor& processor, const Op& op, const Elementwise& params);
 Kernel make_kernel(const Processor& processor, const Op& op, const Gather& params);
 Kernel make_kernel(const Processor& processor, const Op& op, const Copy& params);

@@ -110,12 +110,46 @@ Kernel make_kernel(const Processor&, const Op& op, const RowNorm& params) {
         const Rows rows(x), out(op.out);
         for (std::int64_t row = split.begin(task.index); row < split.end(task.index); ++row) {
             load(x.dtype, rows(row), values);
-            const float mean = mean_of(values);
+            const float mean = params.centred ? mean_of(values) : 0;
             shift_and_scale(values, -mean, 1 / std::sqrt(variance_of(values, mean) + params.epsilon));
             if (const View& weight = op.in[RowNorm::weight])
                 multiply(values, DType::f32, data(weight));
             if (const View& bias = op.in[RowNorm::bias])
                 add(values, DType::f32, data(bias));
+            if (const View& factors = op.in[RowNorm::factors])
+                multiply(values, factors.dtype, data(factors));
+            if (const View& addend = op.in[RowNorm::addend])
+                add(values, addend.dtype, Rows(addend)(addend.rows == 1 ? 0 : row));
+            store(op.out.dtype, values, out(row));
+        }
+    };
+    return {{{split.count, own.bytes(), body}}};
+}
+
+Kernel make_kernel(const Processor&, const Op& op, const Rope& params) {
+    const View& x = op.in[Rope::x];
+    const View& turns = op.in[Rope::turns];
+    const Split split = bands(x.rows, x.cols);
+    const std::int64_t pairs = turns.cols / 2, step = params.by_halves ? 1 : 2, partner = params.by_halves ? pairs : 1;
+    Layout own;
+    const auto buffer = own.add<float>(x.cols);
+
+    const auto body = [=](const Task& task) {
+        const Floats values(buffer(task.own), x.cols);
+        const Rows rows(x), out(op.out);
+        for (std::int64_t row = split.begin(task.index); row < split.end(task.index); ++row) {
+            load(x.dtype, rows(row), values);
+            const float* turn = data<float>(turns) + row % turns.rows * turns.stride;
+            for (std::int64_t col = 0; col < x.cols; col += turns.cols) {
+                const Floats head = values.subspan(col, turns.cols);
+                shift_and_scale(head, 0, 1 / std::sqrt(variance_of(head, 0) + params.epsilon));
+                multiply(head, DType::f32, data(op.in[Rope::weight]));
+                for (std::int64_t pair = 0; pair < pairs; ++pair) {
+                    const float a = head[pair * step], b = head[pair * step + partner];
+                    head[pair * step] = a * turn[2 * pair] - b * turn[2 * pair + 1];
+                    head[pair * step + partner] = a * turn[2 * pair + 1] + b * turn[2 * pair];
+                }
+            }
             store(op.out.dtype, values, out(row));
         }
     };

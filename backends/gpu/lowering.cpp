@@ -114,6 +114,7 @@ public:
                    .curve = curve_of(elementwise.activation)});
     }
 
+    void operator()(const Rope& /*rope*/) { throw failure("rope"); }
     void operator()(const Gather& /*gather*/) { pointwise({.indices = address_of(op_.in[Gather::indices])}); }
 
     void operator()(const Copy& /*copy*/) { pointwise({}); }

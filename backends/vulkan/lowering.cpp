@@ -153,6 +153,7 @@ public:
     }
 
     // It is the table that may be too large, so each part looks at all indices.
+    void operator()(const Rope& /*rope*/) { throw failure("rope"); }
     void operator()(const Gather& /*gather*/) {
         add_in_parts({0, op_.in[Gather::source].rows}, 1, [&](Range sources) {
             Dispatch d{{Shader::pointwise}};

@@ -28,6 +28,8 @@ double activate(Activation activation, double x) {
         return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2;
     case Activation::quick_gelu:
         return x / (1 + std::exp(-1.702 * x));
+    case Activation::tanh_gelu:
+        return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
     case Activation::relu:
         return std::max(x, 0.0);
     case Activation::none:
@@ -146,6 +148,22 @@ void compute(const Elementwise& op, const Inputs& in, Index row, Matrix& out) {
         if (op.combine == Elementwise::Combine::multiply)
             value *= b(row * b.rows / out.rows, col);
         out(row, col) = activate(op.activation, value);
+    }
+}
+
+void compute(const Rope& op, const Inputs& in, Index row, Matrix& out) {
+    const Matrix& x = in[Rope::x];
+    const Matrix& turns = in[Rope::turns];
+    const Index size = turns.cols;
+    for (Index head = 0; head < out.cols; head += size) {
+        const double length = std::sqrt(dot(x(row, head), x(row, head), size) / static_cast<double>(size) + op.epsilon);
+        const auto normed = [&](Index i) { return x(row, head + i) / length * in[Rope::weight](i, 0); };
+        for (Index pair = 0; pair < size / 2; ++pair) {
+            const Index a = op.by_halves ? pair : 2 * pair, b = op.by_halves ? a + size / 2 : a + 1;
+            const double cosine = turns(row % turns.rows, 2 * pair), sine = turns(row % turns.rows, 2 * pair + 1);
+            out(row, head + a) = normed(a) * cosine - normed(b) * sine;
+            out(row, head + b) = normed(a) * sine + normed(b) * cosine;
+        }
     }
 }
 

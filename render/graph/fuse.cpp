@@ -20,11 +20,26 @@ Activation* activation_of(Node& node) {
         node.params);
 }
 
-/// Nothing is added after a residual, and no activation follows one.
-bool has_residual(const Node& node) {
-    static_assert(int{Linear::residual} == int{Conv2d::residual});
-    const bool is_product = std::holds_alternative<Linear>(node.params) || std::holds_alternative<Conv2d>(node.params);
-    return is_product && node.in[Linear::residual] != no_value;
+/// The input that an op adds last of all, if it has such a one.
+ValueId* addend_of(Node& node) {
+    if (std::holds_alternative<Linear>(node.params))
+        return &node.in[Linear::residual];
+    if (std::holds_alternative<Conv2d>(node.params))
+        return &node.in[Conv2d::residual];
+    return std::holds_alternative<RowNorm>(node.params) ? &node.in[RowNorm::addend] : nullptr;
+}
+
+/// The input by which it multiplies just before that.
+ValueId* factors_of(Node& node) {
+    if (const auto* product = std::get_if<Linear>(&node.params))
+        return product->gated ? nullptr : &node.in[Linear::factors];
+    return std::holds_alternative<RowNorm>(node.params) ? &node.in[RowNorm::factors] : nullptr;
+}
+
+/// Whether an op already does something that comes after its activation.
+bool has_ending(Node& node) {
+    return std::ranges::any_of(std::array{addend_of(node), factors_of(node)},
+                               [](const ValueId* input) { return input != nullptr && *input != no_value; });
 }
 
 /// Visits the nodes in order. A fused op takes the place of the last node that it absorbs, where all its inputs exist.
@@ -50,7 +65,7 @@ public:
             if (op->combine == Combine::none)
                 fuse_activation(node, a, op->activation);
             else if (op->combine == Combine::multiply)
-                std::ignore = fuse_gate(node, a, b) || fuse_gate(node, b, a);
+                std::ignore = fuse_gate(node, a, b) || fuse_gate(node, b, a) || fuse_factors(node, a, b);
             else if (graph_.value(a).shape != graph_.value(b).shape)
                 fuse_sample_bias(node, a, b);
             else
@@ -76,7 +91,7 @@ private:
     void fuse_activation(Node& node, ValueId x, Activation activation) {
         Node* producer = private_producer(x);
         Activation* slot = producer != nullptr ? activation_of(*producer) : nullptr;
-        if (slot == nullptr || *slot != Activation::none || has_residual(*producer))
+        if (slot == nullptr || *slot != Activation::none || has_ending(*producer))
             return;
         *slot = activation;
         absorb(*producer, node);
@@ -91,11 +106,11 @@ private:
         const Graph::Root second = graph_.root(gate->in[Elementwise::a]);
         const int half = graph_.value(value).shape.channels;
         if (first.id != second.id || first.column != 0 || second.column != half ||
-            graph_.value(first.id).shape.channels != 2 * half)
+            graph_.value(first.id).shape != graph_.value(value).shape.with_channels(2 * half))
             return false;
         Node* producer = private_producer(first.id, 2);
         auto* product = producer != nullptr ? std::get_if<Linear>(&producer->params) : nullptr;
-        if (product == nullptr || product->activation != Activation::none || has_residual(*producer))
+        if (product == nullptr || product->activation != Activation::none || has_ending(*producer))
             return false;
         *product = {unary->activation, true};
         gate->out = no_value;
@@ -103,8 +118,24 @@ private:
         return true;
     }
 
+    bool is_single_row(ValueId id) const { return graph_.value(id).shape.rows() == 1; }
+
+    bool fuse_factors(Node& node, ValueId x, ValueId factors) {
+        Node* producer = private_producer(x);
+        ValueId* slot = producer != nullptr ? factors_of(*producer) : nullptr;
+        if (slot == nullptr || has_ending(*producer) || !is_single_row(factors))
+            return false;
+        *slot = factors;
+        absorb(*producer, node);
+        return true;
+    }
+
     void fuse_sample_bias(Node& node, ValueId x, ValueId bias) {
         Node* producer = private_producer(x);
+        if (producer != nullptr && std::holds_alternative<RowNorm>(producer->params) && is_single_row(bias)) {
+            fuse_residual(node, x, bias);
+            return;
+        }
         const auto* conv = producer != nullptr ? std::get_if<Conv2d>(&producer->params) : nullptr;
         if (conv == nullptr || conv->activation != Activation::none || producer->in[Conv2d::sample_bias] != no_value)
             return;
@@ -114,10 +145,10 @@ private:
 
     bool fuse_residual(Node& node, ValueId x, ValueId residual) {
         Node* producer = private_producer(x);
-        if (producer == nullptr || has_residual(*producer) ||
-            !(std::holds_alternative<Linear>(producer->params) || std::holds_alternative<Conv2d>(producer->params)))
+        ValueId* slot = producer != nullptr ? addend_of(*producer) : nullptr;
+        if (slot == nullptr || *slot != no_value)
             return false;
-        producer->in[Linear::residual] = residual;
+        *slot = residual;
         absorb(*producer, node);
         return true;
     }

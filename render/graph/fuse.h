@@ -8,8 +8,10 @@ namespace tintype {
 ///
 ///     activation(linear | conv2d | group_norm | a + b | a * b)
 ///     a * activation(b), of the halves of one linear
+///     (linear | row_norm) * a single row
 ///     conv2d + one row per sample
-///     (linear | conv2d) + residual
+///     row_norm + a single row
+///     (linear | conv2d | row_norm) + residual
 std::vector<Graph::Node> fused_nodes(const Graph& graph);
 
 } // namespace tintype

@@ -92,10 +92,35 @@ Tensor Graph::concatenate(std::span<const Tensor> parts) {
     return whole;
 }
 
+Tensor Graph::tokens(Tensor tensor, int first, int count) {
+    const Shape shape = tensor.shape();
+    if (shape.batch != 1 || first < 0 || count <= 0 || first + count > shape.rows())
+        throw failure(std::format("tokens: cannot take {} from {} on of {}.", count, first, to_string(shape)));
+    return add_value({{1, 1, count, shape.channels}, tensor.dtype(), Storage::view, tensor.id, 0, first});
+}
+
+Tensor Graph::join_tokens(std::span<const Tensor> parts) {
+    Shape shape{1, 1, 0, parts.front().shape().channels};
+    for (const Tensor& part : parts) {
+        if (part.shape().batch != 1 || part.shape().channels != shape.channels)
+            throw failure(std::format("join_tokens: {} cannot follow {}.", to_string(part.shape()),
+                                      to_string(parts.front().shape())));
+        shape.width += static_cast<int>(part.shape().rows());
+    }
+    const Tensor whole = add_value({shape, activations_});
+    std::int64_t row = 0;
+    for (const Tensor& part : parts) {
+        Value& value = movable(part);
+        value = {value.shape, value.dtype, Storage::view, whole.id, 0, row};
+        row += value.shape.rows();
+    }
+    return whole;
+}
+
 Graph::Root Graph::root(ValueId id) const {
     Root root{id, 0};
     while (value(root.id).storage == Storage::view)
-        root = {value(root.id).index, root.column + value(root.id).column};
+        root = {value(root.id).index, root.column + value(root.id).column, root.row + value(root.id).row};
     return root;
 }
 

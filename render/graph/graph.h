@@ -52,7 +52,7 @@ public:
         input,
         output,
         weight,
-        view, ///< Some columns of another value: a slice of it, or a part that is computed straight into it.
+        view, ///< Some rows or columns of another value: a slice of it, or a part that is computed straight into it.
     };
 
     struct Value {
@@ -61,6 +61,7 @@ public:
         Storage storage = Storage::temporary;
         int index = 0;  ///< Which input, output or weight it is, or which value it is a view of.
         int column = 0; ///< Where a view starts.
+        std::int64_t row = 0;
     };
 
     struct Node {
@@ -69,10 +70,11 @@ public:
         std::array<ValueId, max_op_inputs> in;
     };
 
-    /// The value that owns a view's memory, and the view's first column in it.
+    /// The value that owns a view's memory, and the view's first column and row in it.
     struct Root {
         ValueId id;
         int column;
+        std::int64_t row = 0;
     };
 
     explicit Graph(DType activations) : activations_(activations) {}
@@ -89,6 +91,9 @@ public:
                std::optional<DType> dtype = {});
     Tensor slice(Tensor tensor, int column, int channels);
     Tensor concatenate(std::span<const Tensor> parts);
+    /// The same two along the tokens of a single sample.
+    Tensor tokens(Tensor tensor, int first, int count);
+    Tensor join_tokens(std::span<const Tensor> parts);
 
     DType activations() const { return activations_; }
     const Value& value(ValueId id) const { return values_.at(static_cast<std::size_t>(id)); }

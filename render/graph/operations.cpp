@@ -58,18 +58,36 @@ Tensor upsampled_conv2d(Tensor x, const WeightPtr& weight, const WeightPtr& opti
     return convolve(x, weight, optional_bias, {shape.batch, shape.height, shape.width, height, width, 1, 1, true});
 }
 
-Tensor attention(Tensor q, Tensor k, Tensor v, int heads, const AttentionMask& mask) {
+Tensor attention(Tensor q, Tensor k, Tensor v, int heads, const AttentionOptions& options) {
     const Shape shape = q.shape();
     const int head_size = heads > 0 ? shape.channels / heads : 0;
     if (head_size * heads != shape.channels || head_size % column_multiple != 0 || head_size > Attention::max_head_size)
         throw failure(std::format("attention: {} channels do not make {} heads of a multiple of 8, at most {}.",
                                   shape.channels, heads, Attention::max_head_size));
-    if (k.shape() != v.shape() || k.shape().batch != shape.batch || k.shape().channels != shape.channels ||
-        (mask.key_lengths && mask.key_lengths.shape().rows() != shape.batch))
+    if (k.shape() != v.shape() || k.shape().batch != shape.batch || k.shape().channels % head_size != 0 ||
+        shape.channels % k.shape().channels != 0 ||
+        (options.key_lengths && options.key_lengths.shape().rows() != shape.batch))
         throw failure(std::format("attention: keys {} and values {} do not fit queries {}.", to_string(k.shape()),
                                   to_string(v.shape()), to_string(shape)));
-    const float scale = 1 / std::sqrt(static_cast<float>(head_size));
-    return q.graph->add(Attention{shape.batch, heads, scale, mask.causal}, shape, {q, k, v, mask.key_lengths});
+    if (const Tensor bias = options.distance_bias;
+        bias && (bias.dtype() != DType::f32 || bias.shape().rows() != heads ||
+                 bias.shape().channels != (shape.rows() + k.shape().rows()) / shape.batch - 1 ||
+                 head_size > Attention::max_biased_head_size))
+        throw failure(std::format("attention: a bias of {} does not fit queries {} in {} heads.",
+                                  to_string(bias.shape()), to_string(shape), heads));
+    const float scale = options.scaled ? 1 / std::sqrt(static_cast<float>(head_size)) : 1;
+    return q.graph->add(Attention{shape.batch, heads, scale, options.causal}, shape,
+                        {q, k, v, options.key_lengths, options.distance_bias});
+}
+
+Tensor rope(Tensor x, const WeightPtr& weight, Tensor turns, const Rope& options) {
+    const Shape shape = x.shape();
+    const int head_size = turns.shape().channels;
+    if (turns.dtype() != DType::f32 || turns.shape().rows() * shape.batch != shape.rows() ||
+        shape.channels % head_size != 0 || head_size % (column_multiple * (options.by_halves ? 2 : 1)) != 0 ||
+        head_size > Rope::max_head_size)
+        throw failure(std::format("rope: turns of {} do not fit {}.", to_string(turns.shape()), to_string(shape)));
+    return x.graph->add(options, shape, {x, vector_of(Rope::name, *x.graph, weight, head_size), turns});
 }
 
 Tensor group_norm(Tensor x, int groups, const WeightPtr& weight, const WeightPtr& bias, float epsilon) {
@@ -92,6 +110,11 @@ Tensor layer_norm(Tensor x, const WeightPtr& optional_weight, const WeightPtr& o
                       vector_of(RowNorm::name, graph, optional_bias, shape.channels)});
 }
 
+Tensor rms_norm(Tensor x, const WeightPtr& optional_weight, float epsilon) {
+    return x.graph->add(RowNorm{epsilon, false}, x.shape(),
+                        {x, vector_of(RowNorm::name, *x.graph, optional_weight, x.shape().channels)});
+}
+
 Tensor activate(Tensor x, Activation activation) {
     return x.graph->add(Elementwise{.activation = activation}, x.shape(), {x});
 }
@@ -112,6 +135,10 @@ Tensor gather(Tensor source, Tensor indices) {
 
 Tensor concatenate(Tensor a, Tensor b) {
     return a.graph->concatenate(std::array{a, b});
+}
+
+Tensor join_tokens(Tensor a, Tensor b) {
+    return a.graph->join_tokens(std::array{a, b});
 }
 
 } // namespace tintype

@@ -14,15 +14,21 @@ Tensor conv2d(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias,
 /// The same, of x with its pixels repeated up to this size: twice x's, or one less.
 Tensor upsampled_conv2d(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias, int height, int width);
 
-struct AttentionMask {
+struct AttentionOptions {
     bool causal = false;
     Tensor key_lengths;
+    Tensor distance_bias; ///< f32: a row for each head, and a column for each of queries + keys - 1 distances.
+    bool scaled = true;   ///< By the inverse root of the head size.
 };
-/// Scaled by the inverse root of the head size.
-Tensor attention(Tensor q, Tensor k, Tensor v, int heads, const AttentionMask& mask = {});
+/// `heads` are those of q. The heads of k and v are as wide, and may be fewer.
+Tensor attention(Tensor q, Tensor k, Tensor v, int heads, const AttentionOptions& options = {});
+
+/// Normalises each head, as wide as the weight, and turns its pairs by the f32 turns of its token.
+Tensor rope(Tensor x, const WeightPtr& weight, Tensor turns, const Rope& options);
 
 Tensor group_norm(Tensor x, int groups, const WeightPtr& weight, const WeightPtr& bias, float epsilon);
 Tensor layer_norm(Tensor x, const WeightPtr& optional_weight, const WeightPtr& optional_bias, float epsilon);
+Tensor rms_norm(Tensor x, const WeightPtr& optional_weight, float epsilon);
 
 Tensor activate(Tensor x, Activation activation);
 inline Tensor silu(Tensor x) {
@@ -44,6 +50,8 @@ Tensor gather(Tensor source, Tensor indices);
 
 /// Side by side. It costs no copy where the parts are freshly computed.
 Tensor concatenate(Tensor a, Tensor b);
+/// One sample's tokens after another's, at no more cost.
+Tensor join_tokens(Tensor a, Tensor b);
 
 /// Equal runs of channels, as views.
 template <std::size_t Count>

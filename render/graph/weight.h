@@ -35,6 +35,7 @@ struct Weight {
         float strength = 1;
         /// [rows, 1] for the lengths of rows, or [1, inputs] for those of each input's columns, all its taps together.
         std::optional<Values> magnitude;
+        int first_row = 0; ///< Where the part starts in a Kronecker product that was made for several parts stacked.
     };
 
     struct Part : Values {

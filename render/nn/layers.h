@@ -66,6 +66,22 @@ private:
     float epsilon_;
 };
 
+class RmsNorm {
+public:
+    RmsNorm(const Parameters& parameters, int channels, float epsilon)
+        : weight_(parameters.weight("weight", WeightKind::vector, channels)), epsilon_(epsilon) {}
+
+    Tensor operator()(Tensor x) const { return rms_norm(x, weight_, epsilon_); }
+    /// Of each head of x, which is then turned to its position.
+    Tensor turned(Tensor x, Tensor turns, bool by_halves = false) const {
+        return rope(x, weight_, turns, {epsilon_, by_halves});
+    }
+
+private:
+    WeightPtr weight_;
+    float epsilon_;
+};
+
 class Embedding {
 public:
     Embedding(const Parameters& parameters, int entries, int width);

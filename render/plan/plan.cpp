@@ -182,8 +182,10 @@ Plan make_plan(const Graph& graph, Device& device, const WeightSet& streamed, st
         if (!placed.contains(root.id))
             placed[root.id] = place(graph.value(root.id));
         Operand part = placed[root.id];
+        part.view.rows = graph.value(id).shape.rows();
         part.view.cols = graph.value(id).shape.channels;
-        part.view.offset = static_cast<std::uint64_t>(root.column) * size_of(part.view.dtype);
+        part.view.offset =
+            static_cast<std::uint64_t>(root.row * part.view.stride + root.column) * size_of(part.view.dtype);
         return part;
     };
 

@@ -53,7 +53,8 @@ bool factors_fit(const Weight::Patch& patch, const Stored& part) {
     case Product::hadamard:
         return f.size() == 4 && pair_fits(0) && pair_fits(2);
     case Product::kronecker:
-        return f.size() == 2 && has_shape(part, f[0].rows * f[1].rows, f[0].cols * f[1].cols);
+        return f.size() == 2 && patch.first_row >= 0 && patch.first_row + part.rows <= f[0].rows * f[1].rows &&
+               part.cols == f[0].cols * f[1].cols;
     }
     return false;
 }
@@ -135,11 +136,11 @@ private:
         if (View& whole = in[PatchPart::a].view; patch.product == Product::whole)
             whole = {whole.dtype, part.rows, part.cols, part.cols, nullptr, whole.offset};
         if (!patch.magnitude)
-            return in_f32(PatchPart{patch.product, patch.strength * patch.scale}, in);
+            return in_f32(PatchPart{patch.product, patch.strength * patch.scale, patch.first_row}, in);
 
         const bool by_rows = has_shape(*patch.magnitude, part.rows, 1);
         require_fit(by_rows || has_shape(*patch.magnitude, 1, inputs_of(part)), "a patch's magnitude does", part);
-        const Operand sum = in_f32(PatchPart{patch.product, patch.scale}, in);
+        const Operand sum = in_f32(PatchPart{patch.product, patch.scale, patch.first_row}, in);
         return in_f32(RescalePart{by_rows, patch.strength}, {base, sum, floats(*patch.magnitude)});
     }
 
