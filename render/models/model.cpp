@@ -26,6 +26,22 @@ constexpr std::array families{
 
 } // namespace
 
+std::vector<std::unique_ptr<Prompted>> Model::prompts(Residency& residency, std::span<const Settings> pictures,
+                                                      const std::stop_token& stop) const {
+    std::vector<std::unique_ptr<Prompted>> all;
+    for (const Settings& settings : pictures)
+        all.push_back(prompt(residency, settings, stop));
+    return all;
+}
+
+std::vector<std::string_view> published_names() {
+    return {};
+}
+
+std::unique_ptr<Model> published_model(std::string_view /*name*/, nn::Source& /*source*/) {
+    return nullptr;
+}
+
 std::unique_ptr<Model> open_model(const std::filesystem::path& path, const ModelParts& parts) {
     const ModelInfo info = describe_model(path);
     require_drawable(info, parts);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/models/vae/decoder.h"
+#include "render/nn/parameters.h"
 #include "render/pipeline/settings.h"
 #include "render/plan/residency.h"
 #include "render/sampling/noise_levels.h"
@@ -13,12 +14,22 @@ class Prompted {
 public:
     virtual ~Prompted() = default;
 
+    /// What keeping it costs.
+    virtual std::uint64_t host_bytes() const { return 0; }
+
     /// Whether the model would read the same from these settings. Seed, size and schedule never matter.
     virtual bool serves(const Settings& settings) const = 0;
 
     /// The guided denoiser for the settings' size, which may be asked for the given sigmas and no others.
     virtual Denoise denoiser(Residency& residency, const Settings& settings, std::span<const double> sigmas,
                              const std::stop_token& stop) const = 0;
+};
+
+/// A graph that a picture runs, and how often.
+struct Pass {
+    Stage stage;
+    std::shared_ptr<const Graph> graph;
+    int runs = 1;
 };
 
 /// What the pipeline needs of a model family. A model holds no device memory.
@@ -37,10 +48,24 @@ public:
     /// Reads the settings' prompt and clip skip, and if they are guided, the negative.
     virtual std::unique_ptr<Prompted> prompt(Residency& residency, const Settings& settings,
                                              const std::stop_token& stop) const = 0;
+
+    /// Whether its Prompted hold no device memory, so that many may be kept, and prompts() is worth calling.
+    virtual bool reads_ahead() const { return false; }
+    /// Reads the prompts of several pictures in as few passes over the text encoders as it can.
+    virtual std::vector<std::unique_ptr<Prompted>> prompts(Residency& residency, std::span<const Settings> pictures,
+                                                           const std::stop_token& stop) const;
+
+    /// The work of a picture up to its decode, in order. Nothing is run or allocated.
+    virtual std::vector<Pass> passes(Residency& /*residency*/, const Settings& /*settings*/) const { return {}; }
 };
 
 /// Maps a model and checks every tensor's shape. Throws bad_input if Tintype cannot draw with it.
 /// Of the parts, the embeddings are left to each prompt.
 std::unique_ptr<Model> open_model(const std::filesystem::path& path, const ModelParts& parts = {});
+
+/// The names of the published models whose true shapes are known without their files: "zimage", "klein4b".
+std::vector<std::string_view> published_names();
+/// Such a model, with whatever weights the source makes up. Null for another name.
+std::unique_ptr<Model> published_model(std::string_view name, nn::Source& source);
 
 } // namespace tintype
