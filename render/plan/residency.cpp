@@ -154,18 +154,20 @@ Plan Residency::fit(Stage stage, const Graph& graph) {
 
 // A fixed set stays and the rest streams: a pass over all weights in turn would defeat any cache.
 Plan Residency::stream(Stage stage, const Graph& graph) {
-    WeightSet streamed = every_weight(graph);
-    Plan all_streamed = plan_for(graph, streamed);
+    Plan all_streamed = plan_for(graph, every_weight(graph));
     const std::uint64_t least = all_streamed.working_bytes();
     if (least > trusted_bytes())
         evict(stage);
     if (least > available_bytes())
         throw no_room(least + device_.allocated_bytes() + device_.limits().overhead_bytes, policy_.limit);
+    return keep_what_fits(stage, graph, std::move(all_streamed), trusted_bytes());
+}
 
-    // Keeping a weight shifts the arena and the slots a little, so a plan is taken only once it is seen to fit.
-    const std::uint64_t available = trusted_bytes();
+// Keeping a weight shifts the arena and the slots a little, so a plan is taken only once it is seen to fit.
+Plan Residency::keep_what_fits(Stage stage, const Graph& graph, Plan all_streamed, std::uint64_t available) {
+    const std::uint64_t least = all_streamed.working_bytes();
     for (std::uint64_t room = less_or_zero(available, least); room > 0; room = less_or_zero(room, 1 + available / 32)) {
-        streamed.clear();
+        WeightSet streamed;
         std::uint64_t kept = 0;
         for (const WeightPtr& weight : graph.weights()) {
             const std::uint64_t bytes = stages_[stage].weights.contains(weight) ? 0 : footprint(*weight, device_);
@@ -237,6 +239,29 @@ Array Residency::evaluate(Stage stage, const Graph& graph, std::vector<Array> in
     executable.run(stop);
     device_.finish();
     return executable.output();
+}
+
+Footprint Residency::foresee(Stage stage, const Graph& graph) {
+    Residency empty(device_, policy_);
+    empty.wide_ = wide_;
+    empty.caution_ = caution_;
+    const bool forced = policy_.stream_denoiser && stage == Stage::denoiser;
+    Footprint found{.plan = plan_for(graph, forced ? every_weight(graph) : WeightSet{})};
+    std::uint64_t inputs = 0;
+    for (const auto& [shape, dtype] : found.plan.inputs)
+        inputs += static_cast<std::uint64_t>(shape.rows() * shape.channels) * size_of(dtype);
+    const std::uint64_t available = less_or_zero(available_bytes() + device_.allocated_bytes(), inputs);
+    if (empty.needed_bytes(stage, found.plan) > available)
+        found.plan = empty.keep_what_fits(stage, graph, plan_for(graph, every_weight(graph)), available);
+    const std::uint64_t needed = empty.needed_bytes(stage, found.plan);
+    found.runs = needed <= available;
+    found.peak_bytes = needed + inputs + device_.limits().overhead_bytes;
+    for (const WeightPtr& weight : found.plan.weights)
+        found.resident_bytes += footprint(*weight, device_);
+    for (const Plan::Segment& segment : found.plan.segments)
+        for (const Transfer& transfer : segment.transfers)
+            found.streamed_bytes += transfer.values.bytes.size();
+    return found;
 }
 
 std::uint64_t Residency::room() const {

@@ -21,6 +21,16 @@ struct MemoryPolicy {
     bool stream_denoiser = false; ///< Even if it would fit, to check or time streaming.
 };
 
+/// What a graph would take of a device and of the host.
+struct Footprint {
+    bool runs = false;                ///< If not, the rest describes the leanest plan.
+    std::uint64_t peak_bytes = 0;     ///< On the device, with the graph's inputs and the backend's overhead.
+    std::uint64_t resident_bytes = 0; ///< Of weights that stay there.
+    std::uint64_t streamed_bytes = 0; ///< That cross the bus in every run.
+    std::uint64_t pinned_bytes = 0;   ///< Those of them that wait in pinned memory. The rest is read from the files.
+    Plan plan;
+};
+
 /// Decides which weights are on a device and in which type, and turns graphs into executables that fit there.
 ///
 /// Weights stay for the next picture while there is room. When there is not, other stages are evicted whole; if the
@@ -44,6 +54,9 @@ public:
 
     /// Runs a graph once, and gives its first output.
     Array evaluate(Stage stage, const Graph& graph, std::vector<Array> inputs, const std::stop_token& stop = {});
+
+    /// What load() would decide if the device held nothing else of ours. It allocates nothing.
+    Footprint foresee(Stage stage, const Graph& graph);
 
     /// Repeats work that runs out of memory, each time on an emptied device and with more caution, until leaner plans
     /// have had their turn.
@@ -82,6 +95,7 @@ private:
     bool evict_others(Stage stage, std::uint64_t wanted_bytes);
     Plan fit(Stage stage, const Graph& graph);
     Plan stream(Stage stage, const Graph& graph);
+    Plan keep_what_fits(Stage stage, const Graph& graph, Plan all_streamed, std::uint64_t available);
     void upload(Stage stage, std::vector<WeightPtr> weights, const std::stop_token& stop);
 
     Device& device_;
