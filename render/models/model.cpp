@@ -26,6 +26,11 @@ constexpr std::array families{
 
 } // namespace
 
+LatentShape Model::latent_shape(const Settings& settings) const {
+    return {std::size_t(decoder().latent_channels()), std::size_t(settings.height / vae::pixels_per_latent),
+            std::size_t(settings.width / vae::pixels_per_latent)};
+}
+
 std::vector<std::unique_ptr<Prompted>> Model::prompts(Residency& residency, std::span<const Settings> pictures,
                                                       const std::stop_token& stop) const {
     std::vector<std::unique_ptr<Prompted>> all;

@@ -37,7 +37,8 @@ class Model {
 public:
     virtual ~Model() = default;
 
-    virtual const NoiseLevels& noise_levels() const = 0;
+    virtual NoiseLevels noise_levels(const Settings& settings) const = 0;
+    virtual LatentShape latent_shape(const Settings& settings) const;
     virtual const vae::Decoder& decoder() const = 0;
     /// How much of each of its LoRAs found a place.
     virtual std::vector<LoraReport> loras() const = 0;

@@ -27,8 +27,6 @@ struct LatentSize {
         : channels(model.decoder().latent_channels()), height(settings.height / vae::pixels_per_latent),
           width(settings.width / vae::pixels_per_latent) {}
 
-    LatentShape shape() const { return {std::size_t(channels), std::size_t(height), std::size_t(width)}; }
-
     int channels, height, width;
 };
 
@@ -168,14 +166,14 @@ void Pipeline::sample(const Settings& settings, SamplerState& state, const Obser
     const Model& model = *loaded_->model;
     const Sampler& sampler = find_sampler(settings.sampler);
     const NoiseRules& rules = find_noise(settings.noise);
-    const std::vector sigmas =
-        sampler.sigmas(find_schedule(settings.schedule), model.noise_levels(), settings.steps, rules);
-    const LatentShape shape = LatentSize(model, settings).shape();
+    const NoiseLevels levels = model.noise_levels(settings);
+    const std::vector sigmas = sampler.sigmas(find_schedule(settings.schedule), levels, settings.steps, rules);
+    const LatentShape shape = model.latent_shape(settings);
     PictureNoise noise(rules,
                        {settings.seed, settings.step_seed_offset, settings.variation_seed, settings.variation_strength},
-                       shape, sigmas);
+                       shape, sigmas, levels.is_flow());
     if (state.x.size() != shape.size())
-        state = {.x = noise.start(model.noise_levels())};
+        state = {.x = noise.start(levels)};
     const auto unfinished = [&] { return state.step + 1 < sigmas.size(); };
     if (!unfinished())
         return;

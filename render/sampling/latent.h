@@ -10,6 +10,8 @@ using Latent = std::vector<float>;
 
 struct LatentShape {
     std::size_t channels = 0, height = 0, width = 0;
+    /// Whether noise is drawn for a latent of half the height and width, with the four pixels of a patch as channels.
+    bool drawn_in_patches = false;
 
     std::size_t size() const { return channels * height * width; }
 };

@@ -20,7 +20,7 @@ Latent euler(SamplerStep& s) {
 }
 
 Latent euler_ancestral(SamplerStep& s) {
-    return Ancestral(s.sigma, s.next).step(s.x, s.denoise(s.x, s.sigma), s.noise.of_step(s.index));
+    return Ancestral(s, s.next).step(s.x, s.denoise(s.x, s.sigma), s.noise.of_step(s.index));
 }
 
 // Averages the slopes at both ends of an Euler step.
@@ -39,15 +39,15 @@ Latent dpm_2(SamplerStep& s) {
 Latent dpm_2_ancestral(SamplerStep& s) {
     if (s.next == 0)
         return euler(s);
-    const Ancestral whole(s.sigma, s.next);
-    return mix(1, by_middle_slope(s, whole.down), whole.up, s.noise.of_step(s.index));
+    const Ancestral whole(s, s.next);
+    return whole.back_up(by_middle_slope(s, whole.down), s.noise.of_step(s.index));
 }
 
 // DPM-Solver++(2S): steps towards what the model sees from the middle of the step.
 Latent dpmpp_2s_ancestral(SamplerStep& s) {
     if (s.next == 0)
         return euler(s);
-    const Ancestral whole(s.sigma, s.next);
+    const Ancestral whole(s, s.next);
     const double middle = std::sqrt(s.sigma * whole.down);
     const Latent halfway = shrink(s.x, s.denoise(s.x, s.sigma), middle / s.sigma);
     return whole.step(s.x, s.denoise(halfway, middle), s.noise.of_step(s.index));
@@ -58,14 +58,13 @@ Latent dpmpp_sde(SamplerStep& s) {
     if (s.next == 0)
         return euler(s);
     const double middle = std::sqrt(s.sigma * s.next);
-    const Latent halfway =
-        Ancestral(s.sigma, middle).step(s.x, s.denoise(s.x, s.sigma), s.noise.between(s.sigma, middle));
-    return Ancestral(s.sigma, s.next).step(s.x, s.denoise(halfway, middle), s.noise.between(s.sigma, s.next));
+    const Latent halfway = Ancestral(s, middle).step(s.x, s.denoise(s.x, s.sigma), s.noise.between(s.sigma, middle));
+    return Ancestral(s, s.next).step(s.x, s.denoise(halfway, middle), s.noise.between(s.sigma, s.next));
 }
 
 // A consistency model's guess is already a picture, so all of the noise is replaced.
 Latent lcm(SamplerStep& s) {
-    return mix(1, s.denoise(s.x, s.sigma), s.next, s.noise.of_step(s.index));
+    return mix(s.noise.signal(s.next), s.denoise(s.x, s.sigma), s.next, s.noise.of_step(s.index));
 }
 
 } // namespace tintype::methods

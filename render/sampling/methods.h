@@ -34,15 +34,20 @@ inline Latent shrink(const Latent& x, const Latent& denoised, double ratio) {
     return mix(ratio, x, 1 - ratio, denoised);
 }
 
-/// A step that goes down past its aim, and makes up the difference with fresh noise.
+/// A step that goes down past its aim, and makes up the difference with fresh noise. In a flow, the picture fades again
+/// as the noise returns.
 struct Ancestral {
-    Ancestral(double from, double to) : sigma(from), down(to * to / from), up(std::sqrt(to * to - down * down)) {}
+    Ancestral(const SamplerStep& s, double to)
+        : sigma(s.sigma), down(to * to / sigma), kept(s.noise.signal(to) / s.noise.signal(down)),
+          up(std::sqrt(to * to - down * kept * down * kept)) {}
 
+    /// From the latent at `down`.
+    Latent back_up(const Latent& x, const Latent& fresh) const { return mix(kept, x, up, fresh); }
     Latent step(const Latent& x, const Latent& denoised, const Latent& fresh) const {
-        return mix(1, shrink(x, denoised, down / sigma), up, fresh);
+        return back_up(shrink(x, denoised, down / sigma), fresh);
     }
 
-    double sigma, down, up;
+    double sigma, down, kept, up;
 };
 
 namespace methods {

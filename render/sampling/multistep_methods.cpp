@@ -84,7 +84,7 @@ Latent dpmpp_2m_sde(SamplerStep& s) {
         return euler(s);
     const bool has_tree = s.noise.app() != NoiseRules::App::invokeai;
     const Latent fresh = has_tree ? s.noise.between(s.sigma, s.next) : s.noise.of_step(s.index);
-    return Ancestral(s.sigma, s.next).step(s.x, denoised_ahead(s), fresh);
+    return Ancestral(s, s.next).step(s.x, denoised_ahead(s), fresh);
 }
 
 // Adds to an ancestral step the denoised latent's first and second derivatives in log sigma.
@@ -92,12 +92,14 @@ Latent dpmpp_3m_sde(SamplerStep& s) {
     if (s.next == 0)
         return euler(s);
     s.remember(s.denoise(s.x, s.sigma), 3);
-    Latent x = Ancestral(s.sigma, s.next).step(s.x, s.history[0], s.noise.between(s.sigma, s.next));
+    const Ancestral whole(s, s.next);
+    Latent x = whole.step(s.x, s.history[0], s.noise.between(s.sigma, s.next));
     if (s.index == 0)
         return x;
     const double h = s.length(0), phi_2 = std::expm1(-2 * h) / (2 * h) + 1, phi_3 = phi_2 / (2 * h) - 0.5;
     const auto change = [&](std::size_t back) {
-        return mix(h / s.length(back), s.history.at(back - 1), -h / s.length(back), s.history.at(back));
+        const double share = whole.kept * h / s.length(back);
+        return mix(share, s.history.at(back - 1), -share, s.history.at(back));
     };
     x = mix(1, x, phi_2, change(1));
     if (s.index == 1)

@@ -116,6 +116,17 @@ NoiseLevels::NoiseLevels(const json& config) : scaling_(choice(config, "predicti
         throw unusable("its betas do not give rising, finite noise levels");
 }
 
+NoiseLevels NoiseLevels::flow(double shift) {
+    // A flow has no timesteps of its own. With so many, schedules of whole ones are as even as diffusers'.
+    constexpr int timesteps = 10'000;
+    NoiseLevels levels;
+    levels.is_flow_ = true;
+    levels.scaling_ = [](double sigma) { return Scaling{1, 1, float(-sigma)}; };
+    for (int t = 1; t <= timesteps; ++t)
+        levels.log_sigmas_.push_back(std::log(shift * t / (shift * t + (timesteps - t))));
+    return levels;
+}
+
 double NoiseLevels::timestep(double sigma) const {
     const double level = std::clamp(std::log(sigma), log_sigmas_.front(), log_sigmas_.back());
     const auto above = std::upper_bound(log_sigmas_.begin() + 1, log_sigmas_.end() - 1, level);

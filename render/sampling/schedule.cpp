@@ -30,7 +30,10 @@ double kl_optimal(const NoiseLevels& levels, double progress) {
 }
 
 // Sabour et al., "Align Your Steps": ten steps optimised for Stable Diffusion 1.5, joined in log sigma.
-double aligned(const NoiseLevels& /*levels*/, double progress) {
+double aligned(const NoiseLevels& levels, double progress) {
+    if (levels.is_flow())
+        throw bad_input("The schedule align_your_steps is made for Stable Diffusion, and does not suit this model.",
+                        "Choose the schedule simple.");
     constexpr std::array sigmas{14.6146412293, 6.4745760956, 3.8636745985, 2.6946151520, 1.8841921177, 1.3943805092,
                                 0.9642583904,  0.6523686016, 0.3977456272, 0.1515232662, 0.0291671582};
     const double place = progress * 10;

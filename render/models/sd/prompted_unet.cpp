@@ -58,7 +58,7 @@ bool PromptedUNet::serves(const Settings& settings) const {
 
 Denoise PromptedUNet::denoiser(Residency& residency, const Settings& settings, std::span<const double> sigmas,
                                const std::stop_token& stop) const {
-    const NoiseLevels& levels = model_.noise_levels();
+    const NoiseLevels levels = model_.noise_levels(settings);
     TimeInputs times{.height = settings.height, .width = settings.width, .cfg = settings.cfg};
     for (int call = 0; const double sigma : sigmas) {
         times.timesteps.push_back(levels.timestep(sigma));
@@ -69,7 +69,7 @@ Denoise PromptedUNet::denoiser(Residency& residency, const Settings& settings, s
                                                    settings.width / vae::pixels_per_latent, times, stop);
     const Guidance guide{static_cast<float>(settings.cfg), static_cast<float>(settings.guidance_rescale)};
 
-    return [unet, guide, stop, &levels, prompts = prompts_, known = std::vector(sigmas.begin(), sigmas.end()),
+    return [unet, guide, stop, levels, prompts = prompts_, known = std::vector(sigmas.begin(), sigmas.end()),
             calls = calls_per_step(settings)](std::span<const float> x, double sigma, std::size_t step) {
         // Two calls may have one sigma, and different texts.
         const int call = call_number(known, calls, step, sigma);

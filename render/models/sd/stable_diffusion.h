@@ -14,7 +14,7 @@ public:
     /// The checkpoint already has the parts' VAE, text encoders and prediction.
     explicit StableDiffusion(const Checkpoint& checkpoint, const ModelParts& parts = {});
 
-    const NoiseLevels& noise_levels() const override { return noise_levels_; }
+    NoiseLevels noise_levels(const Settings& /*settings*/) const override { return noise_levels_; }
     const ClipTokenizer& tokenizer() const { return tokenizer_; }
     std::span<const clip::TextEncoder> text_encoders() const { return text_encoders_; }
     const UNet& unet() const { return *unet_; }
