@@ -3,8 +3,6 @@
 #include "render/text/unicode.h"
 #include "render/text/vocabulary_files.h"
 
-#include <queue>
-
 namespace tintype {
 namespace {
 
@@ -34,54 +32,16 @@ BytePairs::BytePairs(const std::filesystem::path& folder) {
         merges_.emplace(pair_key(rule.left, rule.right), Merge{rank++, rule.merged});
 }
 
-const BytePairs::Merge* BytePairs::find_merge(std::int32_t left, std::int32_t right) const {
+std::optional<Merge> BytePairs::find_merge(std::int32_t left, std::int32_t right) const {
     const auto found = merges_.find(pair_key(left, right));
-    return found == merges_.end() ? nullptr : &found->second;
+    return found == merges_.end() ? std::nullopt : std::optional(found->second);
 }
 
-// A linked list of symbols and a heap of possible merges keep a long word at n log n.
 void BytePairs::append(std::string_view word, std::vector<std::int32_t>& ids) const {
-    constexpr std::int32_t absorbed = -1;
-    struct Symbol {
-        std::int32_t id;
-        std::size_t previous, next; ///< Out of range at either end of the word.
-    };
-    std::vector<Symbol> symbols;
-    symbols.reserve(word.size());
+    std::vector<std::int32_t> symbols(word.size());
     for (std::size_t i = 0; i < word.size(); ++i)
-        symbols.push_back({(i + 1 < word.size() ? bytes_ : last_bytes_)[std::uint8_t(word[i])], i - 1, i + 1});
-
-    const auto merge_at = [&](std::size_t left) {
-        const bool paired = left < symbols.size() && symbols[left].next < symbols.size();
-        return paired ? find_merge(symbols[left].id, symbols[symbols[left].next].id) : nullptr;
-    };
-    using Candidate = std::pair<std::int32_t, std::size_t>; // Rank, then position.
-    std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> candidates;
-    const auto offer = [&](std::size_t left) {
-        if (const Merge* merge = merge_at(left))
-            candidates.emplace(merge->rank, left);
-    };
-    for (std::size_t i = 0; i < symbols.size(); ++i)
-        offer(i);
-
-    while (!candidates.empty()) {
-        const auto [rank, at] = candidates.top();
-        candidates.pop();
-        const Merge* merge = merge_at(at);
-        if (merge == nullptr || merge->rank != rank)
-            continue; // One of the pair has merged with something else since.
-        Symbol& left = symbols[at];
-        Symbol& right = symbols[left.next];
-        left.id = merge->id;
-        left.next = right.next;
-        right.id = absorbed;
-        if (left.next < symbols.size())
-            symbols[left.next].previous = at;
-        offer(left.previous);
-        offer(at);
-    }
-    for (std::size_t i = 0; i < symbols.size(); i = symbols[i].next)
-        ids.push_back(symbols[i].id);
+        symbols[i] = (i + 1 < word.size() ? bytes_ : last_bytes_)[std::uint8_t(word[i])];
+    append_merged(symbols, std::bind_front(&BytePairs::find_merge, this), ids);
 }
 
 } // namespace tintype

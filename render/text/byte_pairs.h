@@ -1,5 +1,7 @@
 #pragma once
 
+#include "render/text/merging.h"
+
 #include <array>
 #include <cstdint>
 #include <filesystem>
@@ -26,12 +28,7 @@ public:
     std::int32_t comma() const { return last_bytes_[',']; }
 
 private:
-    struct Merge {
-        std::int32_t rank; ///< Lower ones go first.
-        std::int32_t id;
-    };
-
-    const Merge* find_merge(std::int32_t left, std::int32_t right) const;
+    std::optional<Merge> find_merge(std::int32_t left, std::int32_t right) const;
 
     std::array<std::int32_t, 256> bytes_;
     std::array<std::int32_t, 256> last_bytes_; ///< A word's last byte has tokens of its own.

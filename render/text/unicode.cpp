@@ -16,6 +16,16 @@ const std::uint8_t* code_units(std::string_view text) {
     return reinterpret_cast<const std::uint8_t*>(text.empty() ? "" : text.data());
 }
 
+[[noreturn]] void refuse_encoding() {
+    throw bad_input("The prompt is not valid UTF-8.", "Save or type it as UTF-8 text.");
+}
+
+utf8proc_int32_t code_point_of(std::string_view character) {
+    utf8proc_int32_t code_point = 0;
+    utf8proc_iterate(code_units(character), std::ssize(character), &code_point);
+    return code_point;
+}
+
 } // namespace
 
 std::string encode_utf8(char32_t code_point) {
@@ -23,25 +33,54 @@ std::string encode_utf8(char32_t code_point) {
     return {bytes, bytes + utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes)};
 }
 
-std::string compose_and_lower(std::string_view text) {
+std::string compose(std::string_view text) {
     utf8proc_uint8_t* composed = nullptr;
     const auto length = utf8proc_map(code_units(text), std::ssize(text), &composed,
                                      static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
     const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(composed, std::free);
     if (length == UTF8PROC_ERROR_INVALIDUTF8)
-        throw bad_input("The prompt is not valid UTF-8.", "Save or type it as UTF-8 text.");
+        refuse_encoding();
     if (length < 0)
         throw failure(std::format("Cannot normalise the prompt: {}", utf8proc_errmsg(length)));
+    return {composed, composed + length};
+}
 
+std::string compose_and_lower(std::string_view text) {
+    const std::string composed = compose(text);
     std::string lower;
-    for (utf8proc_ssize_t at = 0; at < length;) {
-        utf8proc_int32_t character = 0;
-        at += utf8proc_iterate(composed + at, length - at, &character);
+    for (const std::string_view bytes : characters_of(composed)) {
+        const utf8proc_int32_t character = code_point_of(bytes);
         lower += encode_utf8(static_cast<char32_t>(utf8proc_tolower(character)));
         if (character == U'\u0130') // The dotted capital I is the one letter whose lower case is two characters.
             lower += encode_utf8(U'\u0307');
     }
     return lower;
+}
+
+std::vector<std::string_view> characters_of(std::string_view text) {
+    std::vector<std::string_view> characters;
+    for (; !text.empty(); text.remove_prefix(characters.back().size())) {
+        utf8proc_int32_t character = 0;
+        const auto length = utf8proc_iterate(code_units(text), std::ssize(text), &character);
+        if (length <= 0)
+            refuse_encoding();
+        characters.push_back(text.substr(0, static_cast<std::size_t>(length)));
+    }
+    return characters;
+}
+
+std::vector<std::string_view> graphemes_of(std::string_view text) {
+    std::vector<std::string_view> graphemes;
+    utf8proc_int32_t previous = 0, state = 0;
+    for (const std::string_view character : characters_of(text)) {
+        const utf8proc_int32_t next = code_point_of(character);
+        if (graphemes.empty() || utf8proc_grapheme_break_stateful(previous, next, &state))
+            graphemes.push_back(character);
+        else
+            graphemes.back() = {graphemes.back().begin(), graphemes.back().end() + character.size()};
+        previous = next;
+    }
+    return graphemes;
 }
 
 std::string fold_case(std::string_view text) {

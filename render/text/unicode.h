@@ -11,8 +11,15 @@ namespace tintype {
 
 std::string encode_utf8(char32_t code_point);
 
-/// Composes (NFC), then lowers each character by itself. Throws bad_input if the text is not UTF-8.
+// These four throw bad_input if the text is not UTF-8.
+
+/// NFC.
+std::string compose(std::string_view text);
+/// Composes, then lowers each character by itself.
 std::string compose_and_lower(std::string_view text);
+std::vector<std::string_view> characters_of(std::string_view text);
+/// Each character with the marks and joiners that belong to it.
+std::vector<std::string_view> graphemes_of(std::string_view text);
 
 /// Lowers the letters whose lower case has as many bytes, so that places stay the same. Any bytes may be given.
 std::string fold_case(std::string_view text);
@@ -27,6 +34,9 @@ std::size_t character_start(std::string_view text, std::size_t at);
 /// A regular expression over UTF-8 that never matches nothing. Any thread may use it.
 class Pattern {
 public:
+    /// Unicode's white space, to stand between square brackets.
+    static constexpr std::string_view spaces = R"(\t-\r\x{85}\p{Z})";
+
     explicit Pattern(std::string_view expression);
 
     /// Every match, left to right. The text must be valid UTF-8.

@@ -1,9 +1,9 @@
 #include "render/models/vae/open_decoder.h"
 
 #include "backends/platform/utf8_path.h"
-#include "render/models/vae/hushed_source.h"
 #include "render/models/vae/kl_decoder.h"
 #include "render/models/vae/tiny_decoder.h"
+#include "render/nn/hushed_source.h"
 
 namespace tintype::vae {
 namespace {
@@ -22,7 +22,14 @@ std::unique_ptr<Decoder> open_decoder(nn::StoredSource& source, std::string_view
     const float hush = sdxl && source.flag("force_upcast", true) ? sdxl_hush : 1;
     Config config = Config::of(source, sdxl ? Config{.latent_scale = sdxl_latent_scale} : Config{});
     config.epsilon *= hush * hush;
-    HushedSource hushed(source, hush);
+    // Layers that read normalised values are scaled whole. Those that read what is already small need only their
+    // biases.
+    nn::HushedSource hushed(source, {{"decoder.conv_in.", hush},
+                                     {".conv1.", hush},
+                                     {".conv2.", hush},
+                                     {".to_out.0.", hush},
+                                     {".conv_shortcut.bias", hush},
+                                     {".upsamplers.0.conv.bias", hush}});
     return std::make_unique<KlDecoder>(nn::Parameters(hushed), config);
 }
 
