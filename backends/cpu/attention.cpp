@@ -17,18 +17,18 @@ constexpr std::int64_t block_keys = 512;
 struct Shape {
     Shape(const Processor& processor, const Op& attention, const Attention& parameters)
         : op(attention), params(parameters), dtype(processor.activations), head_size(op.out.cols / params.heads),
-          queries(op.out.rows / params.batch, tile_queries),
+          group(op.out.cols / op.in[Attention::k].cols), queries(op.out.rows / params.batch, tile_queries),
           keys(op.in[Attention::k].rows / params.batch, block_keys, 16), key_block(processor, head_size, keys.size),
           value_block(processor, keys.size, head_size) {}
 
-    // Heads are numbered through the whole batch.
+    // Heads are those of the queries, and are numbered through the whole batch.
     std::int64_t heads() const { return std::int64_t{params.batch} * params.heads; }
     std::int64_t sample(std::int64_t head) const { return head / params.heads; }
     std::int64_t column(std::int64_t head) const { return head % params.heads * head_size; }
 
-    /// Where a block of keys lies in shared scratch. The block of their values follows it.
+    /// Where a block of a head's keys lies in shared scratch. The block of their values follows it.
     std::size_t offset(std::int64_t head, std::int64_t block) const {
-        return (head * keys.count + block) * (key_block.bytes() + value_block.bytes());
+        return (head / group * keys.count + block) * (key_block.bytes() + value_block.bytes());
     }
 
     std::int64_t key_length(std::int64_t head) const {
@@ -36,14 +36,20 @@ struct Shape {
         return lengths ? std::min<std::int64_t>(data<std::int32_t>(lengths)[sample(head)], keys.total) : keys.total;
     }
 
+    /// What a query adds to its scores, from that of this key on.
+    const std::byte* biases(std::int64_t head, std::int64_t query, std::int64_t key) const {
+        return Rows(op.in[Attention::bias])(head % params.heads, queries.total - 1 - query + key);
+    }
+
     /// Copies a head's rows of one piece, as far as `end`, into a dense matrix, and fills the rest with zeros.
     void collect(const View& view, std::int64_t head, const Split& split, std::int64_t piece, std::int64_t end,
                  std::byte* to) const {
         const Rows rows(view);
+        const std::int64_t left = head % params.heads / (op.out.cols / view.cols) * head_size;
         const std::size_t bytes = head_size * size_of(dtype);
         for (std::int64_t row = split.begin(piece); row < split.begin(piece + 1); ++row, to += bytes) {
             if (row < end)
-                std::memcpy(to, rows(sample(head) * split.total + row, column(head)), bytes);
+                std::memcpy(to, rows(sample(head) * split.total + row, left), bytes);
             else
                 std::memset(to, 0, bytes);
         }
@@ -53,6 +59,7 @@ struct Shape {
     Attention params;
     DType dtype;
     std::int64_t head_size;
+    std::int64_t group; ///< Heads that share their keys and values.
     Split queries, keys;
     Block key_block, value_block;
 };
@@ -63,7 +70,7 @@ Pass pack_keys_and_values(const Processor& processor, const Shape& shape) {
     const Packer pack_keys(processor, shape.key_block, Packer::Source::width_by_depth, own);
     const Packer pack_values(processor, shape.value_block, Packer::Source::depth_by_width, own);
     const auto body = [=](const Task& task) {
-        const std::int64_t head = task.index / shape.keys.count;
+        const std::int64_t head = task.index / shape.keys.count * shape.group;
         const std::int64_t block = task.index % shape.keys.count;
         std::byte* const packed = task.shared + shape.offset(head, block);
         shape.collect(shape.op.in[Attention::k], head, shape.keys, block, shape.key_length(head), dense(task.own));
@@ -71,7 +78,7 @@ Pass pack_keys_and_values(const Processor& processor, const Shape& shape) {
         shape.collect(shape.op.in[Attention::v], head, shape.keys, block, shape.key_length(head), dense(task.own));
         pack_values(task, dense(task.own), packed + shape.key_block.bytes());
     };
-    return {shape.heads() * shape.keys.count, own.bytes(), body};
+    return {shape.heads() / shape.group * shape.keys.count, own.bytes(), body};
 }
 
 /// One query's softmax so far: its weights are exp(score - peak), and add up to the total.
@@ -126,7 +133,12 @@ Pass attend(const Processor& processor, const Shape& shape) {
             for (std::int64_t row = 0; row < rows; ++row) {
                 const Floats line(scores(task.own) + row * width, width);
                 const auto seen = std::clamp<std::int64_t>(keys_seen(row) - shape.keys.begin(block), 0, width);
-                softmax[row].advance(line.first(seen), shape.params.scale, sums_of(row));
+                const bool biased = shape.op.in[Attention::bias] && row < shape.queries.length(tile);
+                if (biased) {
+                    shift_and_scale(line.first(seen), 0, shape.params.scale);
+                    add(line.first(seen), DType::f32, shape.biases(head, first + row, shape.keys.begin(block)));
+                }
+                softmax[row].advance(line.first(seen), biased ? 1 : shape.params.scale, sums_of(row));
                 std::ranges::fill(line.subspan(seen), 0.0F);
                 if (narrow)
                     store(shape.dtype, line, weights(task.own) + row * width * element);

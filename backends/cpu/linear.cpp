@@ -115,7 +115,8 @@ private:
     void finish(std::int64_t band, std::int64_t col, std::int64_t width, float* sums) const {
         const View& bias = op_.in[Linear::bias];
         const View& residual = op_.in[Linear::residual];
-        const View& sample_bias = op_.in[Conv2d::sample_bias];
+        const View sample_bias = conv_ ? op_.in[Conv2d::sample_bias] : View{};
+        const View factors = conv_ ? View{} : op_.in[Linear::factors];
         const Rows out(op_.out), residuals(residual), sample_biases(sample_bias);
         const auto add_bias = [&](Floats values, std::int64_t first) {
             if (bias)
@@ -134,6 +135,8 @@ private:
             } else {
                 activate(values, linear_.activation);
             }
+            if (factors)
+                multiply(values, factors.dtype, Rows(factors)(0, col));
             if (residual)
                 add(values, residual.dtype, residuals(row, col));
             store(op_.out.dtype, values, out(row, col));

@@ -126,7 +126,7 @@ Kernel make_kernel(const Processor& /*processor*/, const Op& op, const PatchPart
             if (params.product == Combination::whole)
                 read_stored(op.in[PatchPart::a], row * op.out.cols + window.left, values);
             if (params.product == Combination::kronecker)
-                kronecker_row(task, factors[0], factors[1], row, window.left, values);
+                kronecker_row(task, factors[0], factors[1], params.first_row + row, window.left, values);
             shift_and_scale(values, 0, params.scale);
             add(values, DType::f32, base(row, window.left));
             store(DType::f32, values, out(row, window.left));

@@ -1,5 +1,6 @@
 #include "backends/cpu/vectors.h"
 
+#include "backends/api/curve.h"
 #include "backends/cpu/widest.h"
 
 #include <bit>
@@ -91,6 +92,10 @@ void activate(Floats values, Activation activation) {
         if (activation == Activation::gelu) {
             for (float& value : values)
                 value = gelu(value);
+        } else if (activation == Activation::tanh_gelu) {
+            constexpr Curve curve = curve_of(Activation::tanh_gelu);
+            for (float& value : values)
+                value = swish(value, curve.a + curve.b * value * value);
         } else if (activation == Activation::relu) {
             for (float& value : values)
                 value = std::max(value, 0.0F); // In this order, a NaN stays one.

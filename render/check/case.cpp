@@ -145,8 +145,9 @@ Problem::Problem(Case from, DType activations) : test(std::move(from)), dtype(te
                 draw_part(operand, {*operand.stored, operand.rows, operand.cols}, DType::f32, random, parts.at(i)),
                 in.at(i).values.begin());
         else if (operand.integers.empty())
-            std::ranges::copy(draw_values(operand, operand.rows, operand.cols, activations, random),
-                              in.at(i).values.begin());
+            std::ranges::copy(
+                draw_values(operand, operand.rows, operand.cols, operand.in_f32 ? DType::f32 : activations, random),
+                in.at(i).values.begin());
         else
             std::ranges::copy(operand.integers, in.at(i).values.begin());
     }

@@ -27,6 +27,7 @@ struct Operand {
     std::vector<Part> parts{};     ///< Of a weight. Without any, it comes whole and in f32.
     std::vector<int> integers{};   ///< Makes it dense i32, with these values.
     std::optional<DType> stored{}; ///< Makes it dense, as a file holds it in this type.
+    bool in_f32 = false;           ///< It is laid out as an activation is, but always in f32.
 };
 
 struct Case {

@@ -20,6 +20,8 @@ enum Option : std::uint16_t {
     large_scores = 32,
     with_nan = 64,
     vast = 128,
+    factors = 256,
+    unscaled = 512,
 };
 
 struct LinearRow {
@@ -58,6 +60,15 @@ std::vector<LinearRow> linear_rows() {
         {130, 64, 128, gated | residual, silu},
         {16, 2560, 40, gated | bias, quick_gelu},
         {4100, 32, 320, gated | bias, gelu},
+        // A transformer's gates and widths.
+        {1, 8, 8, factors},
+        {130, 328, 320, residual | factors},
+        {77, 72, 1288, bias | factors, tanh_gelu},
+        {1031, 40, 328, bias | residual | factors},
+        {77, 72, 136, bias | residual | factors | vast},
+        {19, 15360, 24, bias | residual | factors},
+        {3, 8, 24576, bias, tanh_gelu},
+        {77, 96, 136, gated, tanh_gelu},
         // Weights as files hold them.
         {19, 24, 16, bias, none, {{f16, 16, 24}}},
         {19, 24, 16, bias, none, {{bf16, 16, 24}}},
@@ -126,6 +137,7 @@ struct AttentionRow {
     std::int64_t head_size, queries, keys;
     unsigned options = plain;
     std::vector<int> key_lengths{};
+    int key_heads = heads;
 };
 
 std::vector<AttentionRow> attention_rows() {
@@ -160,11 +172,27 @@ std::vector<AttentionRow> attention_rows() {
         {2, 2, 40, 77, 77, with_nan},
         {1, 2, 40, 77, 130, vast},
         {1, 1, 512, 33, 77, vast},
+        {1, 3, 128, 77, 130, vast},
+        // Grouped heads.
+        {2, 6, 16, 77, 130, plain, {}, 2},
+        {1, 4, 32, 130, 33, plain, {}, 1},
+        {2, 12, 64, 77, 77, causal, {}, 4},
+        {1, 2, 320, 33, 77, plain, {}, 1},
+        {3, 4, 16, 37, 37, causal, {1, 37, 19}, 2},
+        {2, 8, 128, 141, 141, causal, {19, 130}, 2},
+        // A bias by distance.
+        {1, 1, 8, 1, 1, bias},
+        {2, 3, 16, 130, 37, bias},
+        {1, 2, 32, 33, 531, bias},
+        {2, 6, 64, 77, 77, bias | causal, {77, 19}, 3},
+        {2, 2, 64, 141, 141, bias | unscaled | large_scores, {130, 9}},
+        {1, 2, 64, 77, 77, bias | unscaled | vast},
     };
 }
 
 std::string mention_options(unsigned options) {
-    constexpr std::array names{"bias", "residual", "gated", "sample_bias", "causal", "large_scores", "nan", "vast"};
+    constexpr std::array names{"bias",         "residual", "gated", "sample_bias", "causal",
+                               "large_scores", "nan",      "vast",  "factors",     "unscaled"};
     std::string text;
     for (std::size_t bit = 0; bit < names.size(); ++bit)
         text += mention((options >> bit & 1U) != 0, names.at(bit));
@@ -182,7 +210,7 @@ Operand first_input(std::int64_t rows, std::int64_t cols, unsigned options) {
     return x;
 }
 
-/// Gives a linear layer or a convolution its weight, bias and residual.
+/// Gives a linear layer or a convolution its weight and its optional inputs.
 Case with_weights(Case test, WeightKind kind, unsigned options, const std::vector<Part>& parts) {
     const std::int64_t inputs = test.in[Linear::x].cols;
     const std::int64_t outputs = options & gated ? 2 * test.cols : test.cols;
@@ -201,6 +229,8 @@ Case with_weights(Case test, WeightKind kind, unsigned options, const std::vecto
     }
     if (options & residual)
         test.in[Linear::residual] = {test.rows, test.cols, deviation_of(options)};
+    if (options & factors)
+        test.in[Linear::factors] = {1, test.cols};
     test.name += mention_options(options) + mention(!parts.empty(), "from");
     for (const Part& part : parts)
         test.name += std::format(" {}:{}x{}", name_of(part.dtype), part.rows, part.cols);
@@ -237,11 +267,17 @@ Case make_case(const AttentionRow& row) {
     // The deviation of the scores. At 64 the largest pass 89, where exp overflows f32.
     const double spread = row.options & large_scores ? 64 : 2;
     // Not the usual scale, which a backend might assume.
-    const auto scale = static_cast<float>(0.8 / std::sqrt(row.head_size));
-    const Operand keys{row.batch * row.keys, cols, std::sqrt(spread / 0.8) / deviation_of(row.options)};
+    const float scale = row.options & unscaled ? 1 : static_cast<float>(0.8 / std::sqrt(row.head_size));
+    const double deviation = std::sqrt(spread / scale / std::sqrt(row.head_size));
+    const Operand keys{row.batch * row.keys, row.key_heads * row.head_size, deviation / deviation_of(row.options)};
     Operand queries = first_input(row.batch * row.queries, cols, row.options);
-    queries.deviation *= std::sqrt(spread / 0.8);
-    return {.name = std::format("attention {}x{} heads of {}, {}x{}", row.batch, row.heads, row.head_size, row.queries,
+    queries.deviation *= deviation;
+    const Operand distances{.rows = row.options & bias ? row.heads : 0,
+                            .cols = row.queries + row.keys - 1,
+                            .deviation = spread,
+                            .stored = f32};
+    return {.name = std::format("attention {}x{} heads of {}{}, {}x{}", row.batch, row.heads, row.head_size,
+                                mention(row.key_heads != row.heads, std::format("on {}", row.key_heads)), row.queries,
                                 row.keys) +
                     mention_options(row.options) + mention(!row.key_lengths.empty(), "key_lengths"),
             .params = Attention{row.batch, row.heads, scale, (row.options & causal) != 0},
@@ -249,8 +285,9 @@ Case make_case(const AttentionRow& row) {
             .cols = cols,
             .in = {queries,
                    keys,
-                   {keys.rows, cols, deviation_of(row.options)},
-                   {.rows = std::ssize(row.key_lengths), .cols = 1, .integers = row.key_lengths}},
+                   {keys.rows, keys.cols, deviation_of(row.options)},
+                   {.rows = std::ssize(row.key_lengths), .cols = 1, .integers = row.key_lengths},
+                   distances},
             .roundings = 2,
             .terms = row.head_size + row.keys,
             .condition = spread,

@@ -56,27 +56,75 @@ constexpr std::array group_rows{
     GroupRow{2, 77, 96, 8, silu, values_with_nan},
 };
 
+enum NormOption : std::uint8_t {
+    rms = 1,
+    weighted = 2,
+    biased = 4,
+    multiplied = 8,
+    shifted = 16, ///< The addend is a single row.
+    added = 32,   ///< It has all rows.
+};
+
 struct NormRow {
     std::int64_t rows, cols;
-    bool weight = true;
-    bool bias = true;
+    unsigned options = weighted | biased;
     Values values = usual;
 };
 
 constexpr std::array norm_rows{
     NormRow{1, 8},
     NormRow{285, 8},
-    NormRow{130, 72, false, false},
+    NormRow{130, 72, 0},
     NormRow{4099, 320},
-    NormRow{77, 768, true, false},
-    NormRow{77, 1288, false, true},
+    NormRow{77, 768, weighted},
+    NormRow{77, 1288, biased},
     NormRow{3, 2560},
     NormRow{19, 4096},
-    NormRow{77, 640, true, true, offset},
-    NormRow{77, 320, true, true, faint},
-    NormRow{77, 1280, true, true, loud},
-    NormRow{77, 320, true, true, beyond_f16},
-    NormRow{77, 96, true, true, with_infinity},
+    NormRow{77, 640, weighted | biased, offset},
+    NormRow{77, 320, weighted | biased, faint},
+    NormRow{77, 1280, weighted | biased, loud},
+    NormRow{77, 320, weighted | biased, beyond_f16},
+    NormRow{77, 96, weighted | biased, with_infinity},
+    // Modulation, and RMS normalisation.
+    NormRow{1, 8, rms | multiplied | shifted},
+    NormRow{77, 768, weighted | multiplied | shifted},
+    NormRow{19, 3072, multiplied | shifted},
+    NormRow{130, 72, weighted | biased | multiplied | added},
+    NormRow{285, 40, shifted},
+    NormRow{19, 3840, rms | weighted | multiplied},
+    NormRow{37, 3840, rms | weighted | multiplied | added},
+    NormRow{19, 4096, rms | weighted},
+    NormRow{1031, 136, rms | added},
+    NormRow{19, 640, rms | weighted, offset},
+    NormRow{19, 320, rms | weighted, faint},
+    NormRow{19, 2560, rms | weighted | multiplied, loud},
+    NormRow{19, 320, rms | weighted | multiplied | added, beyond_f16},
+    NormRow{19, 96, rms | weighted, values_with_nan},
+};
+
+struct RopeRow {
+    std::int64_t batch, tokens, heads, head_size;
+    bool by_halves = false;
+    Values values = usual;
+};
+
+constexpr std::array rope_rows{
+    RopeRow{1, 1, 1, 8},
+    RopeRow{1, 1, 1, 16, true},
+    RopeRow{1, 1031, 3, 16},
+    RopeRow{3, 77, 5, 32, true},
+    RopeRow{2, 37, 3, 24},
+    RopeRow{2, 37, 3, 48, true},
+    RopeRow{1, 130, 2, 64},
+    RopeRow{2, 19, 3, 128},
+    RopeRow{1, 37, 30, 128},
+    RopeRow{2, 19, 8, 128, true},
+    RopeRow{1, 19, 2, 200},
+    RopeRow{2, 9, 3, 256, true},
+    RopeRow{1, 19, 3, 64, true, faint},
+    RopeRow{1, 19, 3, 128, false, loud},
+    RopeRow{1, 19, 3, 128, true, beyond_f16},
+    RopeRow{1, 19, 3, 32, false, values_with_nan},
 };
 
 struct ElementwiseRow {
@@ -95,6 +143,9 @@ constexpr std::array elementwise_rows{
     ElementwiseRow{77, 72, 0, {Combine::none, silu}, loud},
     ElementwiseRow{77, 72, 0, {Combine::none, gelu}, loud},
     ElementwiseRow{77, 72, 0, {Combine::none, quick_gelu}, loud},
+    ElementwiseRow{130, 72, 0, {Combine::none, tanh_gelu}},
+    ElementwiseRow{77, 72, 0, {Combine::none, tanh_gelu}, loud},
+    ElementwiseRow{77, 72, 0, {Combine::none, tanh_gelu}, beyond_f16},
     ElementwiseRow{77, 72, 0, {Combine::none, silu}, values_with_nan},
     ElementwiseRow{77, 72, 0, {Combine::none, gelu}, with_infinity},
     ElementwiseRow{77, 72, 77, {Combine::multiply, silu}, beyond_f16},
@@ -160,15 +211,33 @@ void add_cases(const GroupRow& row, std::vector<Case>& cases) {
 }
 
 void add_cases(const NormRow& row, std::vector<Case>& cases) {
+    const auto has = [&](unsigned option) { return (row.options & option) != 0; };
+    const Operand factors{has(multiplied) ? 1 : 0, row.cols};
+    const Operand addend{has(added) ? row.rows : has(shifted) ? 1 : 0, row.cols};
     cases.push_back({.name = std::format("row_norm {}x{}{}", row.rows, row.cols, row.values.name) +
-                             mention(row.weight, "weight") + mention(row.bias, "bias"),
-                     .params = RowNorm{epsilon},
+                             mention(has(rms), "rms") + mention(has(weighted), "weight") +
+                             mention(has(biased), "bias") + mention(has(multiplied), "factors") +
+                             mention(has(shifted), "shift") + mention(has(added), "residual"),
+                     .params = RowNorm{epsilon, !has(rms)},
                      .rows = row.rows,
                      .cols = row.cols,
-                     .in = {input(row.rows, row.cols, row.values), vector(row.weight ? row.cols : 0, 1),
-                            vector(row.bias ? row.cols : 0, 0)},
+                     .in = {input(row.rows, row.cols, row.values), vector(has(weighted) ? row.cols : 0, 1),
+                            vector(has(biased) ? row.cols : 0, 0), factors, addend},
                      .terms = row.cols,
-                     .condition = condition_of(row.values)});
+                     .condition = has(rms) ? 1 : condition_of(row.values)});
+}
+
+void add_cases(const RopeRow& row, std::vector<Case>& cases) {
+    const Operand x = input(row.batch * row.tokens, row.heads * row.head_size, row.values);
+    const Operand turns{.rows = row.tokens, .cols = row.head_size, .deviation = 0.5, .in_f32 = true};
+    cases.push_back({.name = std::format("rope {}x{}x{} heads of {}{}", row.batch, row.tokens, row.heads, row.head_size,
+                                         row.values.name) +
+                             mention(row.by_halves, "by halves"),
+                     .params = Rope{epsilon, row.by_halves},
+                     .rows = x.rows,
+                     .cols = x.cols,
+                     .in = {x, vector(row.head_size, 1), turns},
+                     .terms = row.head_size});
 }
 
 void add_cases(const ElementwiseRow& row, std::vector<Case>& cases) {
@@ -218,6 +287,7 @@ std::vector<Case> light_cases() {
     add(gather_rows());
     add(elementwise_rows);
     add(norm_rows);
+    add(rope_rows);
     add(group_rows);
     for (Case& test : cases)
         test.exceeds_f16 = test.in[0].deviation == vast_deviation;

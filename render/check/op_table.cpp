@@ -12,15 +12,16 @@ using check::Spacing;
 constexpr std::array self_test_names{
     "gather 77 of 77x768 table",
     "elementwise 285x96 plus 3 rows silu",
-    "row_norm 77x768 weight",
+    "row_norm 77x768 weight factors shift",
+    "rope 2x19x3 heads of 128",
     "group_statistics 2x285x32 in 32",
     "group_norm 2x285x32 in 32 silu",
-    "linear 130x328->320 residual",
+    "linear 130x328->320 residual factors",
     "linear 77x5120->8 silu bias residual",
     "linear 77x96->72 gelu bias gated",
     "conv2d 3x7x9x40->7x9x136 silu bias residual sample_bias",
     "attention 3x2 heads of 40, 130x285 key_lengths",
-    "attention 2x12 heads of 64, 77x77 causal",
+    "attention 2x12 heads of 64 on 4, 77x77 causal",
     "attention 1x1 heads of 320, 130x77",
 };
 
@@ -42,7 +43,7 @@ OpResult check_case(Device& device, const TypedCase& typed) {
     try {
         const check::Problem problem(typed.test, typed.dtype);
         OpResult worst;
-        for (const Spacing spacing : {Spacing::sliced, Spacing::dense}) {
+        for (const Spacing spacing : {Spacing::sliced, Spacing::later_rows}) {
             check::Trial trial(device, problem, spacing);
             OpResult result = trial.judge({trial.op()});
             if (!result.passed())

@@ -61,7 +61,7 @@ void compute(const Linear& op, const Inputs& in, Index row, Matrix& out) {
     for (Index n = 0; n < out.cols; ++n) {
         const double value = op.gated ? product(n) * activate(op.activation, product(out.cols + n))
                                       : activate(op.activation, product(n));
-        out(row, n) = value + optional(in[Linear::residual], row, n);
+        out(row, n) = value * optional(in[Linear::factors], 0, n, 1) + optional(in[Linear::residual], row, n);
     }
 }
 
@@ -91,22 +91,26 @@ void compute(const Attention& op, const Inputs& in, Index row, Matrix& out) {
     const Index queries = out.rows / op.batch;
     const Index keys = in[Attention::k].rows / op.batch;
     const Index sample = row / queries;
+    const Index query = row % queries;
+    const Index group = out.cols / in[Attention::k].cols;
     auto seen = static_cast<Index>(optional(in[Attention::key_lengths], sample, 0, static_cast<double>(keys)));
     if (op.causal)
-        seen = std::min(seen, row % queries + 1);
+        seen = std::min(seen, query + 1);
     std::vector<double> weights(seen);
-    for (Index head = 0; head < out.cols; head += size) {
+    for (Index head = 0; head < op.heads; ++head) {
+        const Index left = head * size, key_left = head / group * size;
         for (Index key = 0; key < seen; ++key)
             weights[key] =
-                op.scale * dot(in[Attention::q](row, head), in[Attention::k](sample * keys + key, head), size);
+                op.scale * dot(in[Attention::q](row, left), in[Attention::k](sample * keys + key, key_left), size) +
+                optional(in[Attention::bias], head, queries - 1 - query + key);
         const double peak = std::ranges::max(weights);
         for (double& weight : weights)
             weight = std::exp(weight - peak);
         const double total = std::reduce(weights.begin(), weights.end());
         for (Index key = 0; key < seen; ++key) {
             const double share = weights[key] / total;
-            for (Index col = head; col < head + size; ++col)
-                out(row, col) += share * in[Attention::v](sample * keys + key, col);
+            for (Index col = 0; col < size; ++col)
+                out(row, left + col) += share * in[Attention::v](sample * keys + key, key_left + col);
         }
     }
 }
@@ -133,9 +137,14 @@ void compute(const GroupNorm& op, const Inputs& in, Index row, Matrix& out) {
 
 void compute(const RowNorm& op, const Inputs& in, Index row, Matrix& out) {
     const auto [mean, variance] = moments(in[RowNorm::x], row, 1, 0, out.cols);
+    const Matrix& addend = in[RowNorm::addend];
     for (Index col = 0; col < out.cols; ++col) {
-        const double normal = (in[RowNorm::x](row, col) - mean) / std::sqrt(variance + op.epsilon);
-        out(row, col) = normal * optional(in[RowNorm::weight], col, 0, 1) + optional(in[RowNorm::bias], col, 0);
+        const double x = in[RowNorm::x](row, col);
+        const double normal = op.centred ? (x - mean) / std::sqrt(variance + op.epsilon)
+                                         : x / std::sqrt(variance + mean * mean + op.epsilon);
+        const double value = normal * optional(in[RowNorm::weight], col, 0, 1) + optional(in[RowNorm::bias], col, 0);
+        out(row, col) =
+            value * optional(in[RowNorm::factors], 0, col, 1) + optional(addend, addend.rows == 1 ? 0 : row, col);
     }
 }
 
@@ -194,7 +203,7 @@ void compute(const PatchPart& op, const Inputs& in, Index row, Matrix& out) {
         if (op.product == PatchPart::Product::whole)
             change = a(row, col);
         else if (op.product == PatchPart::Product::kronecker)
-            change = a(row / b.rows, col / b.cols) * b(row % b.rows, col % b.cols);
+            change = a((op.first_row + row) / b.rows, col / b.cols) * b((op.first_row + row) % b.rows, col % b.cols);
         else
             change = product(a, b);
         if (op.product == PatchPart::Product::hadamard)

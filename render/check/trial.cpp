@@ -21,7 +21,7 @@ Trial::Trial(Device& device, const Problem& problem, Spacing spacing)
         else if (std::holds_alternative<GroupNorm>(test.params) && i == GroupNorm::statistics)
             op_.in.at(i) = upload(problem.in.at(i), DType::f32, Spacing::dense);
         else
-            op_.in.at(i) = upload(problem.in.at(i), activations, spacing);
+            op_.in.at(i) = upload(problem.in.at(i), operand.in_f32 ? DType::f32 : activations, spacing);
     }
     const bool statistics = std::holds_alternative<GroupStatistics>(test.params);
     op_.out = {statistics ? DType::f32 : activations, test.rows, test.cols};
@@ -36,10 +36,11 @@ Guarded& Trial::allocate(Guarded::Shape shape) {
 Guarded& Trial::place(View& view, Spacing spacing) {
     const std::uint64_t element = size_of(view.dtype);
     const std::int64_t gap = spacing == Spacing::sliced ? column_multiple * (1 + std::ssize(buffers_) % 5) : 0;
+    const std::int64_t rows_before = spacing == Spacing::later_rows ? std::ssize(buffers_) % 4 : 0;
     Guarded& buffer = allocate({.row_bytes = view.cols * element,
                                 .rows = static_cast<std::uint64_t>(view.rows),
                                 .gap_bytes = gap * element,
-                                .skew_bytes = gap * element});
+                                .skew_bytes = (rows_before * view.cols + gap) * element});
     view.stride = view.cols + gap;
     view = buffer.bind(view);
     return buffer;

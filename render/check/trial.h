@@ -8,8 +8,9 @@
 
 namespace tintype::check {
 
-/// Activations are whole tensors, or slices of wider ones, each with a stride and an offset of its own.
-enum class Spacing : std::uint8_t { dense, sliced };
+/// Activations are whole tensors, some rows of longer ones, or slices of wider ones. Each has a stride and an offset of
+/// its own.
+enum class Spacing : std::uint8_t { dense, later_rows, sliced };
 
 /// A problem laid out in a device's memory.
 class Trial {

@@ -49,6 +49,7 @@ struct PatchRow {
     Product product;
     std::int64_t rows, cols;
     std::vector<Part> factors;
+    int first_row = 0;
 };
 
 std::vector<PatchRow> patch_rows() {
@@ -61,6 +62,7 @@ std::vector<PatchRow> patch_rows() {
         {low_rank, 64, 128, {{bf16, 64, 128}, {f32, 128, 128}}},
         {hadamard, 70, 81, {{f16, 70, 4}, {f16, 4, 81}, {f32, 70, 17}, {bf16, 17, 81}}},
         {kronecker, 132, 540, {{f32, 4, 12}, {f16, 33, 45}}},
+        {kronecker, 70, 540, {{bf16, 4, 12}, {f32, 33, 45}}, 41},
     };
 }
 
@@ -121,14 +123,15 @@ Case weight_case(const ExpandRow& row) {
 
 Case weight_case(const PatchRow& row) {
     constexpr std::array names{"whole", "low_rank", "hadamard", "kronecker"};
-    Case test{.name =
-                  std::format("patch_part {}{}", names.at(static_cast<std::size_t>(row.product)), list_of(row.factors)),
-              .params = PatchPart{row.product, -0.7F},
-              .rows = row.rows,
-              .cols = row.cols,
-              .in = {stored({f32, row.rows, row.cols})},
-              .terms = row.product == Product::whole ? 1 : row.factors[0].cols,
-              .in_f32 = true};
+    Case test{
+        .name = std::format("patch_part {}{}", names.at(static_cast<std::size_t>(row.product)), list_of(row.factors)) +
+                mention(row.first_row > 0, "later rows"),
+        .params = PatchPart{row.product, -0.7F, row.first_row},
+        .rows = row.rows,
+        .cols = row.cols,
+        .in = {stored({f32, row.rows, row.cols})},
+        .terms = row.product == Product::whole ? 1 : row.factors[0].cols,
+        .in_f32 = true};
     std::ranges::transform(row.factors, test.in.begin() + PatchPart::a, [](const Part& part) { return stored(part); });
     return test;
 }
