@@ -20,15 +20,16 @@ struct MissingText {
 } // namespace
 
 std::vector<MissingPart> missing_parts(const ModelInfo& model, const ModelParts& parts, const Library& library) {
-    if (model.missing.empty() || !is_unet_family(model.family) || !model.unsupported.empty())
+    if (model.missing.empty() || !is_supported_family(model.family) || !model.unsupported.empty())
         return {};
     const Checkpoint checkpoint = open_checkpoint(model.path, parts);
     std::vector<MissingPart> missing;
-    for (const int width : missing_text_widths(checkpoint)) {
+    for (const TextEncoderType& type : missing_text_encoders(checkpoint)) {
         std::vector offers = library.fitting("text-encoder", model);
-        std::erase_if(
-            offers, [&](const LibraryEntry* entry) { return std::ranges::count(entry->info.text_widths, width) == 0; });
-        missing.push_back({"text-encoder", MissingText::tr("Text encoder (%1)").arg(to_qt(clip_label(width))), offers});
+        std::erase_if(offers, [&](const LibraryEntry* entry) {
+            return std::ranges::count(entry->info.text_widths, type.width) == 0;
+        });
+        missing.push_back({"text-encoder", MissingText::tr("Text encoder (%1)").arg(to_qt(type.label())), offers});
     }
     if (latent_channels(checkpoint.vae) == 0)
         missing.push_back({"vae", MissingText::tr("VAE"), fitting_vaes(library, model)});

@@ -1,3 +1,6 @@
+# What the families' files look like. The app needs that without the engine, so it joins the library that reads them.
+target_sources(tintype_weights PRIVATE layouts.cpp flux1/layout.cpp flux2/layout.cpp sd/layout.cpp zimage/layout.cpp)
+
 add_library(tintype_models STATIC
     guidance.cpp model.cpp
     clip/text_encoder.cpp clip/weighted_text.cpp

@@ -1,5 +1,7 @@
 #include "render/weights/adapters.h"
 
+#include "render/weights/layout.h"
+
 #include <algorithm>
 
 namespace tintype {
@@ -11,19 +13,9 @@ struct Clue {
     std::int64_t extent = 0; ///< Its inputs or its outputs; 0 if the path is enough.
 };
 
-// The first row that matches decides. Metadata is no help: trainers write the wrong base model into it.
-constexpr Clue lora_clues[] = {
-    {"flux2", "_stream_modulation"},
-    {"flux2", "to_qkv_mlp_proj"},
-    {"flux2", "linear1", 27648},
-    {"flux2", "img_mlp_0", 18432},
-    {"flux2", "img_attn_", 4096},
-    {"flux2", "img_attn_", 6144},
-    {"flux1", "double_blocks_"},
-    {"flux1", "single_blocks_"},
-    {"flux1", "single_transformer_blocks_"},
-    {"zimage", "layers_", 3840},
-    {"zimage", "layers_0_adaLN_modulation_0"},
+// After the layouts' own, the first row that matches decides. Metadata is no help: trainers write the wrong base model
+// into it.
+constexpr Clue unet_clues[] = {
     {"sdxl", "attn2_", 2048},
     {"sd1", "attn2_", 768},
     {"sd2", "attn2_", 1024},
@@ -89,10 +81,18 @@ std::optional<std::string_view> lora_family(const TensorMap& tensors) {
 std::optional<std::string_view> lora_family(const LoraLayers& layers) {
     if (std::ranges::none_of(layers, &LoraLayer::is_adapter, &LoraLayers::value_type::second))
         return std::nullopt;
-    for (const Clue& clue : lora_clues)
-        for (const auto& [path, layer] : layers)
-            if ((clue.extent == 0 || has_extent(layer, clue.extent)) && path.find(clue.part) != path.npos)
-                return clue.family;
+    const auto shows = [&](const auto& clue) {
+        return std::ranges::any_of(layers, [&](const LoraLayers::value_type& layer) {
+            return (clue.extent == 0 || has_extent(layer.second, clue.extent)) &&
+                   layer.first.find(clue.part) != std::string::npos;
+        });
+    };
+    for (const Layout& layout : layouts())
+        if (std::ranges::any_of(layout.lora_clues, shows))
+            return layout.name;
+    for (const Clue& clue : unet_clues)
+        if (shows(clue))
+            return clue.family;
     return "";
 }
 

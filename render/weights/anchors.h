@@ -2,9 +2,20 @@
 
 #include "render/weights/checkpoint.h"
 
+#include <array>
 #include <string_view>
 
 namespace tintype {
+
+/// A tensor by which a network is known.
+struct Anchor {
+    std::string_view name;
+    std::array<std::int64_t, 4> shape{}; ///< 0 stands for any extent.
+
+    bool matches(std::string_view stored_name, const StoredTensor& tensor) const;
+    /// What a file puts before its name, if the file has it.
+    std::optional<std::string> prefix_in(const TensorMap& tensors) const;
+};
 
 /// A network found among a file's tensors.
 struct Network {

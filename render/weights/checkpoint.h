@@ -29,8 +29,8 @@ struct StoredTensor {
 
 using TensorMap = std::map<std::string, StoredTensor, std::less<>>;
 
-/// One network of a model, under the canonical names: those of diffusers, and for CLIP those of transformers without
-/// the leading "text_model.".
+/// One network of a model, under the canonical names: those of diffusers, with what its family's layout splits by rows,
+/// and for text encoders those of transformers without a leading "text_model." or "model.".
 struct Component {
     TensorMap tensors;                            ///< Empty if the model lacks this part.
     std::shared_ptr<const nlohmann::json> config; ///< Its config.json, or an empty object; never null.
@@ -40,7 +40,7 @@ struct Checkpoint {
     std::filesystem::path path;
     std::string family; ///< The denoiser's.
     Component text_encoder;
-    Component text_encoder_2; ///< SDXL's larger one.
+    Component text_encoder_2; ///< The larger one of a family that reads two.
     Component denoiser;
     Component vae;
     /// The folder's scheduler_config.json, or what a single file says of itself in the same keys; never null.
@@ -53,6 +53,7 @@ struct Checkpoint {
 /// Maps a diffusers folder or a single file; no tensor is read. Throws bad_input if it is neither.
 /// A network that it does not recognise is left empty; require_drawable() says why.
 /// The parts' VAE, text encoders and prediction take the place of the model's own; one that does not fit is bad_input.
+/// A VAE or text encoder may also be named by another checkpoint that holds it.
 Checkpoint open_checkpoint(const std::filesystem::path& path, const ModelParts& parts = {});
 
 } // namespace tintype

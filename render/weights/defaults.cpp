@@ -1,6 +1,7 @@
 #include "render/weights/defaults.h"
 
 #include "render/weights/fittings.h"
+#include "render/weights/layout.h"
 
 #include <nlohmann/json.hpp>
 
@@ -11,59 +12,13 @@
 namespace tintype {
 namespace {
 
-/// What can be told of a model without running it.
-struct Evidence {
-    const Checkpoint& checkpoint;
-    std::string names; ///< The file's, and the title in its metadata.
-
-    static int plain(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == '-' || c == ' ' ? '_' : c; }
-
-    bool mentions(std::string_view part) const { return !std::ranges::search(names, part, {}, plain).empty(); }
-
-    /// In any letter case, and ending where a word does: "v21TurboDPM" says "turbo", and "turbot" does not.
-    /// Nor does "1024steps" say "4steps".
-    bool says(std::string_view word) const {
-        for (std::string_view rest = names; const auto found = std::ranges::search(rest, word, {}, plain);) {
-            const auto digit = [](char c) { return c >= '0' && c <= '9'; };
-            const bool in_number = digit(word.front()) && found.begin() != rest.begin() && digit(found.begin()[-1]);
-            rest = {found.end(), rest.end()};
-            if (!in_number && (rest.empty() || rest.front() < 'a' || rest.front() > 'z'))
-                return true;
-        }
-        return false;
-    }
-
-    bool scheduler_has(const char* key, const nlohmann::json& value) const {
-        return checkpoint.scheduler->value(key, nlohmann::json()) == value;
-    }
-
-    /// As in "4step"; 0 if it does not say.
-    int stated_steps() const {
-        for (const int steps : {16, 12, 8, 4, 2, 1})
-            if (says(std::format("{}step", steps)) || says(std::format("{}steps", steps)))
-                return steps;
-        return 0;
-    }
-};
-
-struct Recipe {
-    bool (*suits)(const Evidence&);
-    int side; ///< 0 for the family's.
-    int steps;
-    double cfg;
-    const char* sampler;
-    const char* schedule;
-};
-
 // The first row that suits decides. Distilled models need `simple`, which has diffusers' trailing timesteps.
-constexpr Recipe recipes[] = {
+constexpr Recipe unet_recipes[] = {
     // LCM. It reads the guidance as a number, in place of a second pass.
-    {[](const Evidence& e) { return e.checkpoint.denoiser.tensors.contains("time_embedding.cond_proj.weight"); }, 0, 4,
-     8, "lcm", "simple"},
+    {[](const Evidence& e) { return e.denoiser_has("time_embedding.cond_proj.weight"); }, 0, 4, 8, "lcm", "simple"},
     // SDXS.
     {[](const Evidence& e) {
-         return e.says("sdxs") || (is_tiny(e.checkpoint.vae) &&
-                                   !e.checkpoint.denoiser.tensors.contains("mid_block.resnets.0.conv1.weight"));
+         return e.says("sdxs") || (is_tiny(e.checkpoint.vae) && !e.denoiser_has("mid_block.resnets.0.conv1.weight"));
      },
      512, 1, 1, "euler", "simple"},
     {[](const Evidence& e) { return e.says("sd_turbo") || e.says("sdxl_turbo") || e.says("sd_xl_turbo"); }, 512, 4, 1,
@@ -122,20 +77,23 @@ int family_side(const Evidence& evidence) {
 
 } // namespace
 
-ModelDefaults defaults_for(const Checkpoint& checkpoint, std::string_view name,
-                           const decltype(ModelFiles::metadata)& metadata) {
+ModelDefaults defaults_for(const Checkpoint& checkpoint, std::string_view name, const ModelFiles& files) {
     const auto noted = [&](std::string_view key) {
-        const auto found = metadata.find(key);
-        return found == metadata.end() ? std::string_view() : std::string_view(found->second).substr(0, 256);
+        const auto found = files.metadata.find(key);
+        return found == files.metadata.end() ? std::string_view() : std::string_view(found->second).substr(0, 256);
     };
-    const Evidence evidence{checkpoint, std::format("{}/{}", name, noted("modelspec.title"))};
+    const nlohmann::json index = index_of(files);
+    const Evidence evidence{checkpoint, std::format("{}/{}", name, noted("modelspec.title")), index};
+    const Layout::Transformer* transformer = transformer_of(checkpoint.family);
+    const std::span recipes = transformer ? std::span(transformer->recipes) : std::span<const Recipe>(unet_recipes);
     ModelDefaults defaults{.side = family_side(evidence)};
-    const auto* recipe = std::ranges::find_if(recipes, [&](const Recipe& row) { return row.suits(evidence); });
-    if (recipe != std::end(recipes))
+    const auto recipe = std::ranges::find_if(recipes, [&](const Recipe& r) { return !r.suits || r.suits(evidence); });
+    if (recipe != recipes.end())
         defaults = {recipe->side > 0 ? recipe->side : defaults.side,
                     evidence.stated_steps() > 0 ? evidence.stated_steps() : recipe->steps, recipe->cfg, recipe->sampler,
                     recipe->schedule};
-    defaults.side = trained_side(checkpoint, noted("modelspec.resolution")).value_or(defaults.side);
+    if (!transformer)
+        defaults.side = trained_side(checkpoint, noted("modelspec.resolution")).value_or(defaults.side);
     return defaults;
 }
 

@@ -13,8 +13,8 @@ namespace {
 /// As in "a text encoder (CLIP-L) and a VAE"; empty for a whole model.
 std::string lacking_parts(const Checkpoint& checkpoint) {
     std::vector<std::string> parts;
-    for (const int width : missing_text_widths(checkpoint))
-        parts.push_back(std::format("a text encoder ({})", clip_label(width)));
+    for (const TextEncoderType& type : missing_text_encoders(checkpoint))
+        parts.push_back(std::format("a text encoder ({})", type.label()));
     if (latent_channels(checkpoint.vae) == 0)
         parts.emplace_back("a VAE");
     std::string list;
@@ -28,7 +28,8 @@ std::string lacking_parts(const Checkpoint& checkpoint) {
 void require_drawable(const ModelInfo& model, const ModelParts& parts) {
     const std::string_view kind = kind_label(model.kind), family = family_label(model.family);
     const auto refuse = [&](std::string_view reason,
-                            const char* fix = "Choose a Stable Diffusion 1, 2 or XL checkpoint for text to image.") {
+                            const char* fix =
+                                "Choose a checkpoint for text to image, of a family that Tintype supports.") {
         throw bad_input(std::format("{} {}.", to_utf8(model.path), reason), fix);
     };
     if (model.kind != "checkpoint" && model.kind != "denoiser")
@@ -36,7 +37,7 @@ void require_drawable(const ModelInfo& model, const ModelParts& parts) {
                            model.family.empty() ? "" : family));
     if (std::ranges::count(model.missing, "denoiser") > 0)
         refuse("is not a whole model: it lacks a denoiser");
-    if (!is_unet_family(model.family))
+    if (!is_supported_family(model.family))
         refuse(std::format("is {} of {}, which Tintype does not support yet", kind, family));
     if (!model.unsupported.empty())
         refuse(std::format("has {}, which Tintype does not support yet", model.unsupported));

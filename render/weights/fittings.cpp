@@ -1,8 +1,8 @@
 #include "render/weights/fittings.h"
 
-#include <nlohmann/json.hpp>
+#include "render/weights/layout.h"
 
-#include <format>
+#include <nlohmann/json.hpp>
 
 namespace tintype {
 namespace {
@@ -14,6 +14,10 @@ constexpr std::string_view tiny_input = "decoder.layers.0.weight";
 
 bool is_unet_family(std::string_view family) {
     return family == "sd1" || family == "sd2" || family == "sdxl";
+}
+
+bool is_supported_family(std::string_view family) {
+    return is_unet_family(family) || transformer_of(family) != nullptr;
 }
 
 int extent(const Component& network, std::string_view tensor, std::size_t axis) {
@@ -30,6 +34,12 @@ int latent_channels(const Component& network) {
         if (channels != 0)
             return channels;
     return 0;
+}
+
+int needed_latent_channels(const Checkpoint& checkpoint) {
+    if (const Layout::Transformer* layout = transformer_of(checkpoint.family))
+        return extent(checkpoint.denoiser, layout->output, 0) / (layout->patch * layout->patch);
+    return latent_channels(checkpoint.denoiser);
 }
 
 bool is_tiny(const Component& vae) {
@@ -52,35 +62,34 @@ int size_embedding_width(const Component& unet) {
     return width.is_number_unsigned() && width <= max_extent ? width.get<int>() : 256;
 }
 
-// SDXL attends to both encoders' outputs side by side. Its other input is the second one's pooled output, which is as
-// wide as that encoder, and six numbers of size and crop. The refiner has five numbers, and the second encoder alone.
-std::vector<int> needed_text_widths(const Checkpoint& checkpoint) {
+std::vector<TextEncoderType> needed_text_encoders(const Checkpoint& checkpoint) {
+    if (const Layout::Transformer* layout = transformer_of(checkpoint.family)) {
+        std::vector<TextEncoderType> types;
+        for (const Layout::TextInput& input : layout->text)
+            types.push_back({std::string(input.network), extent(checkpoint.denoiser, input.weight, 1) / input.states});
+        return types;
+    }
     const int context = context_width(checkpoint.denoiser);
     if (!is_unet_family(checkpoint.family) || context == 0)
         return {};
+    // SDXL attends to both encoders' outputs side by side. Its other input is the second one's pooled output, which is
+    // as wide as that encoder, and six numbers of size and crop. The refiner has five numbers, and the second alone.
     const int added = extent(checkpoint.denoiser, "add_embedding.linear_1.weight", 1);
     const int number = size_embedding_width(checkpoint.denoiser), pooled = added - 6 * number;
     if (pooled <= 0 || pooled >= context || added == context + 5 * number)
-        return {context};
-    return {context - pooled, pooled};
+        return {{"clip", context}};
+    return {{"clip", context - pooled}, {"clip", pooled}};
 }
 
-std::vector<int> missing_text_widths(const Checkpoint& checkpoint) {
-    std::vector<int> widths = needed_text_widths(checkpoint);
-    if (widths.empty())
-        return {0};
-    if (widths.size() == 2 && !checkpoint.text_encoder_2.tensors.empty())
-        widths.pop_back();
+std::vector<TextEncoderType> missing_text_encoders(const Checkpoint& checkpoint) {
+    std::vector types = needed_text_encoders(checkpoint);
+    if (types.empty())
+        return {{"clip"}};
+    if (types.size() == 2 && !checkpoint.text_encoder_2.tensors.empty())
+        types.pop_back();
     if (!checkpoint.text_encoder.tensors.empty())
-        widths.erase(widths.begin());
-    return widths;
-}
-
-std::string clip_label(int width) {
-    for (const auto& [known, label] : {std::pair{768, "CLIP-L"}, {1024, "CLIP-H"}, {1280, "CLIP-G"}, {0, "CLIP"}})
-        if (width == known)
-            return label;
-    return std::format("CLIP, {} wide", width);
+        types.erase(types.begin());
+    return types;
 }
 
 } // namespace tintype

@@ -2,6 +2,7 @@
 
 #include "backends/platform/error.h"
 #include "backends/platform/utf8_path.h"
+#include "render/weights/json_file.h"
 #include "render/weights/quantisation.h"
 #include "render/weights/shards.h"
 
@@ -88,6 +89,10 @@ ModelFiles open_model_files(const fs::path& path) {
     ModelFiles files = read_model(path);
     fold_scales(files.tensors);
     return files;
+}
+
+nlohmann::json index_of(const ModelFiles& files) {
+    return files.is_folder ? read_config(files.path / "model_index.json") : nlohmann::json::object();
 }
 
 } // namespace tintype

@@ -17,9 +17,12 @@ struct ModelFiles {
 /// model_index.json; or the folder of a single network. No tensor is read.
 ModelFiles open_model_files(const std::filesystem::path& path);
 
+/// A folder's model_index.json, or an empty object.
+nlohmann::json index_of(const ModelFiles& files);
+
 /// Finds the networks in the files, and gives them their canonical names and their configs.
 Checkpoint assemble_checkpoint(const ModelFiles& files);
-/// The same for one kind of network. The VAE is empty if there is none; the text encoders are CLIP's.
+/// The same for one kind of network. The VAE is empty if there is none.
 Component find_vae(const ModelFiles& files);
 std::vector<Component> find_text_encoders(const ModelFiles& files);
 

@@ -6,26 +6,17 @@
 #include "render/weights/anchors.h"
 #include "render/weights/defaults.h"
 #include "render/weights/fittings.h"
+#include "render/weights/layout.h"
 #include "render/weights/manifest.h"
 #include "render/weights/model_files.h"
 #include "render/weights/quantisation.h"
+#include "render/weights/text_encoders.h"
 
 #include <algorithm>
 #include <format>
 
 namespace tintype {
 namespace {
-
-struct Family {
-    std::string_view name;
-    std::string_view label;
-    int latent_channels = 0; ///< Where the tensors do not show it.
-};
-
-constexpr Family families[] = {
-    {"sd1", "Stable Diffusion 1"}, {"sd2", "Stable Diffusion 2"}, {"sdxl", "SDXL"},          {"flux1", "FLUX.1", 16},
-    {"flux2", "FLUX.2", 32},       {"zimage", "Z-Image", 16},     {"", "an unknown family"},
-};
 
 struct Kind {
     std::string_view name;
@@ -35,14 +26,8 @@ struct Kind {
 constexpr Kind kinds[] = {
     {"checkpoint", "a checkpoint"},     {"denoiser", "a denoiser"},  {"vae", "a VAE"},
     {"text-encoder", "a text encoder"}, {"lora", "a LoRA"},          {"embedding", "an embedding"},
-    {"controlnet", "a ControlNet"},     {"upscaler", "an upscaler"}, {"", "a file of an unknown kind"},
+    {"controlnet", "a ControlNet"},     {"upscaler", "an upscaler"},
 };
-
-// The last row stands for every other name.
-template <typename Row, std::size_t count>
-const Row& row(const Row (&rows)[count], std::string_view name) {
-    return *std::ranges::find(rows, rows + count - 1, name, &Row::name);
-}
 
 void classify(const TensorMap& tensors, ModelInfo& model) {
     const auto is = [&](std::string_view kind, std::string_view family) {
@@ -71,11 +56,26 @@ void classify(const TensorMap& tensors, ModelInfo& model) {
                     "Choose a Stable Diffusion checkpoint.");
 }
 
+std::string unsupported_transformer(const Layout::Transformer& layout, const Checkpoint& checkpoint) {
+    for (const auto& [sign, description] : layout.unsupported)
+        if (sign.prefix_in(checkpoint.denoiser.tensors))
+            return std::string(description);
+    const int output = extent(checkpoint.denoiser, layout.output, 0);
+    if (output != 0 && extent(checkpoint.denoiser, layout.input, 1) > output)
+        return "a transformer that reads other pictures beside its own";
+    const int needed = needed_latent_channels(checkpoint), latent = latent_channels(checkpoint.vae);
+    if (needed != 0 && latent != 0 && needed != latent)
+        return std::format("a transformer for {} latent channels beside a VAE for {}", needed, latent);
+    return {};
+}
+
 std::string unsupported_feature(const ModelFiles& files, const Checkpoint& checkpoint) {
     for (const Component* network :
          {&checkpoint.denoiser, &checkpoint.text_encoder, &checkpoint.text_encoder_2, &checkpoint.vae})
         if (std::string weights = unsupported_quantisation(network->tensors); !weights.empty())
             return weights;
+    if (const Layout::Transformer* layout = transformer_of(checkpoint.family))
+        return unsupported_transformer(*layout, checkpoint);
     const int input = extent(checkpoint.denoiser, "conv_in.weight", 1), latent = latent_channels(checkpoint.vae);
     if (input == 9)
         return "an inpainting UNet";
@@ -85,7 +85,7 @@ std::string unsupported_feature(const ModelFiles& files, const Checkpoint& check
         return "a UNet that is guided by depth";
     if (input != 0 && latent != 0 && input != latent)
         return std::format("a UNet for {} latent channels beside a VAE for {}", input, latent);
-    if (checkpoint.family == "sdxl" && needed_text_widths(checkpoint).size() == 1)
+    if (checkpoint.family == "sdxl" && needed_text_encoders(checkpoint).size() == 1)
         return "the UNet of an SDXL refiner, or another that finishes or varies pictures";
     if (files.tensors.contains("edm_mean") ||
         (files.tensors.contains("edm_vpred.sigma_max") && !files.tensors.contains("v_pred")))
@@ -95,17 +95,17 @@ std::string unsupported_feature(const ModelFiles& files, const Checkpoint& check
 
 void describe_denoiser(const ModelFiles& files, ModelInfo& model) {
     const Checkpoint checkpoint = assemble_checkpoint(files);
-    model.defaults = defaults_for(checkpoint, model.name, files.metadata);
-    if (!is_unet_family(model.family)) {
-        model.latent_channels = row(families, model.family).latent_channels;
+    model.defaults = defaults_for(checkpoint, model.name, files);
+    if (!is_supported_family(model.family)) {
         for (const char* kind : {"denoiser", "text-encoder", "vae"})
             if (!find_network(files.tensors, kind))
                 model.missing.emplace_back(kind);
         return;
     }
-    model.latent_channels = latent_channels(checkpoint.denoiser);
-    model.text_widths = needed_text_widths(checkpoint);
-    if (!missing_text_widths(checkpoint).empty())
+    model.latent_channels = needed_latent_channels(checkpoint);
+    for (const TextEncoderType& type : needed_text_encoders(checkpoint))
+        model.text_widths.push_back(type.width);
+    if (!missing_text_encoders(checkpoint).empty())
         model.missing.emplace_back("text-encoder");
     if (latent_channels(checkpoint.vae) == 0)
         model.missing.emplace_back("vae");
@@ -134,7 +134,7 @@ ModelInfo describe_model(const std::filesystem::path& path) {
         model.tiny = is_tiny(vae);
     } else if (model.kind == "text-encoder") {
         for (const Component& encoder : find_text_encoders(files))
-            model.text_widths.push_back(text_width(encoder));
+            model.text_widths.push_back(type_of(encoder).width);
     }
     if (files.is_folder)
         apply_manifest(files.path / "tintype.json", model);
@@ -142,11 +142,13 @@ ModelInfo describe_model(const std::filesystem::path& path) {
 }
 
 std::string_view family_label(std::string_view family) {
-    return row(families, family).label;
+    const Layout* layout = layout_of(family);
+    return layout ? layout->label : "an unknown family";
 }
 
 std::string_view kind_label(std::string_view kind) {
-    return row(kinds, kind).label;
+    const Kind* known = std::ranges::find(kinds, kind, &Kind::name);
+    return known != std::end(kinds) ? known->label : "a file of an unknown kind";
 }
 
 } // namespace tintype

@@ -1,5 +1,7 @@
 #include "render/weights/names.h"
 
+#include "render/weights/naming.h"
+
 #include <algorithm>
 #include <format>
 
@@ -133,15 +135,6 @@ void take_output_blocks(Renamer& names) {
     }
 }
 
-StoredTensor third_of(StoredTensor tensor, std::size_t index) {
-    const std::size_t bytes = tensor.bytes.size() / 3;
-    tensor.bytes = tensor.bytes.subspan(index * bytes, bytes);
-    if (tensor.scale && !tensor.scale->shape.empty() && tensor.scale->shape.front() == tensor.shape.front())
-        tensor.scale = std::make_shared<const StoredTensor>(third_of(*tensor.scale, index));
-    tensor.shape.front() /= 3;
-    return tensor;
-}
-
 // OpenCLIP stacks the projections of queries, keys and values in one tensor.
 TensorMap with_split_projections(const TensorMap& tensors) {
     constexpr std::string_view stacked = ".in_proj.";
@@ -152,8 +145,9 @@ TensorMap with_split_projections(const TensorMap& tensors) {
             split.emplace(name, tensor);
             continue;
         }
-        for (std::size_t index = 0; const char* part : {".q_proj.", ".k_proj.", ".v_proj."})
-            split.emplace(std::string(name).replace(at, stacked.size(), part), third_of(tensor, index++));
+        const std::int64_t third = tensor.shape.front() / 3;
+        for (std::int64_t index = 0; const char* part : {".q_proj.", ".k_proj.", ".v_proj."})
+            split.emplace(std::string(name).replace(at, stacked.size(), part), rows_of(tensor, third * index++, third));
     }
     return split;
 }
@@ -199,6 +193,9 @@ TensorMap canonical_vae(const TensorMap& tensors, std::string_view prefix) {
             names.take(std::format("{}.", layer), std::format("decoder.layers.{}.", layer - 1));
     names.keep({"encoder.conv_", "encoder.down", "encoder.mid", "encoder.norm_out.", "quant_conv."});
     names.keep({"decoder.conv_", "decoder.up_blocks.", "decoder.mid", "decoder.norm_out.", "post_quant_conv."});
+    names.keep({"bn.running_"});
+    names.take("encoder.quant_conv.", "quant_conv.");
+    names.take("decoder.post_quant_conv.", "post_quant_conv.");
     // LDM numbers the decoder's levels from the picture inwards, against the order in which they run.
     for (int block = max_blocks, level = 0; block >= 0; --block)
         level += names.take(std::format("decoder.up.{}.", block), std::format("decoder.up_blocks.{}.", level));

@@ -14,8 +14,8 @@ public:
 
     virtual int latent_channels() const = 0;
 
-    /// From a latent as the denoiser has it to the network's input.
-    virtual void before(std::span<float> latent) const = 0;
+    /// From the planes of a latent as the denoiser has it to the network's input.
+    virtual void before(std::span<float> latent, int width) const = 0;
     /// The picture is in the first three channels.
     virtual Tensor operator()(Tensor latent) const = 0;
     /// From the network's output to values from -1 to 1.

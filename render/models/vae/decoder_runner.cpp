@@ -35,7 +35,7 @@ DecoderRunner::DecoderRunner(Residency& residency, const Decoder& decoder, int h
 
 std::vector<float> DecoderRunner::operator()(std::span<const float> latent, const std::stop_token& stop) {
     std::vector input(latent.begin(), latent.end());
-    decoder_.before(input);
+    decoder_.before(input, latent_.shape().width);
     latent_.write_planes(input);
     if (whole_)
         whole_->run(stop);

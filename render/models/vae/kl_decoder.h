@@ -13,6 +13,10 @@ struct Config {
     std::size_t blocks_per_level = 3;
     int groups = 32;
     float latent_scale = 0.18215F; ///< What the denoiser's latents were multiplied by.
+    float latent_shift = 0;        ///< What was taken from them before that.
+    bool normalised = false;       ///< By statistics of each channel at each pixel of a patch of 2x2.
+    float variance_epsilon = 1e-4F;
+    bool post_quant = true;
     float epsilon = 1e-6F;
 
     /// `config` has the family's values for what the source does not say.
@@ -27,7 +31,7 @@ public:
     const Config& config() const { return config_; }
 
     int latent_channels() const override { return config_.latent_channels; }
-    void before(std::span<float> latent) const override;
+    void before(std::span<float> latent, int width) const override;
     Tensor operator()(Tensor latent) const override;
 
 private:
@@ -47,7 +51,8 @@ private:
 
     Config config_;
     nn::GroupNorm::Options norm_;
-    nn::Linear post_quant_;
+    std::vector<float> means_, deviations_; ///< [channels, 2, 2]
+    std::optional<nn::Linear> post_quant_;
     nn::Conv conv_in_;
     nn::ResidualBlock middle1_;
     SelfAttention attention_;

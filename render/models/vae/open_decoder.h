@@ -8,6 +8,9 @@ namespace tintype::vae {
 /// The decoder of a VAE or of a tiny autoencoder, for the latents of a family.
 std::unique_ptr<Decoder> open_decoder(nn::StoredSource& source, std::string_view family);
 
+/// A VAE's decoder at its published size, with whatever weights the source makes up.
+std::unique_ptr<Decoder> published_decoder(nn::Source& source, int latent_channels);
+
 /// That of a file or folder that holds a tiny autoencoder. Throws bad_input for any other.
 std::unique_ptr<Decoder> open_tiny_decoder(const std::filesystem::path& path);
 

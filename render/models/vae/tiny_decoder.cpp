@@ -5,6 +5,11 @@
 
 namespace tintype::vae {
 
+TinyDecoder::Pool::Pool(const nn::Parameters& p, int channels)
+    : widen(p / "0", channels, 4 * channels, nn::Bias::no),
+      norm(p / "1", 4 * channels, {.groups = 4, .epsilon = 1e-5F}),
+      narrow(p / "3", 4 * channels, channels, nn::Bias::no) {}
+
 TinyDecoder::TinyDecoder(nn::StoredSource& source)
     : latent_channels_(source.dimension("decoder.layers.0.weight", 1)),
       channels_(source.dimension("decoder.layers.0.weight", 0)),
@@ -21,6 +26,8 @@ TinyDecoder::TinyDecoder(nn::StoredSource& source)
                 return nn::Conv(layers / index / "conv" / i, channels_, channels_);
             };
             blocks.push_back({conv(0), conv(2), conv(4)});
+            if (source.has_module(std::format("decoder.layers.{}.pool", index)))
+                blocks.back().pool.emplace(layers / index / "pool", channels_);
         }
         levels_.push_back({std::move(blocks), size < pixels_per_latent
                                                   ? nn::Conv(layers / (index + 1), channels_, channels_, nn::Bias::no)
@@ -30,7 +37,7 @@ TinyDecoder::TinyDecoder(nn::StoredSource& source)
     source.require_all_used();
 }
 
-void TinyDecoder::before(std::span<float> latent) const {
+void TinyDecoder::before(std::span<float> latent, int /*width*/) const {
     constexpr float bound = 3;
     for (float& value : latent)
         value = bound * std::tanh(value / latent_scale_ / bound);
@@ -39,8 +46,11 @@ void TinyDecoder::before(std::span<float> latent) const {
 Tensor TinyDecoder::operator()(Tensor latent) const {
     Tensor x = relu(conv_in_(latent));
     for (const Level& level : levels_) {
-        for (const Block& block : level.blocks)
+        for (const Block& block : level.blocks) {
+            if (block.pool)
+                x = (*block.pool)(x);
             x = relu(block.conv3(relu(block.conv2(relu(block.conv1(x))))) + x);
+        }
         x = &level == &levels_.back() ? level.exit(x)
                                       : level.exit.upsampled(x, 2 * x.shape().height, 2 * x.shape().width);
     }

@@ -6,19 +6,30 @@
 
 namespace tintype::vae {
 
-/// The decoder of TAESD and its kin: convolutions and ReLUs alone, for a twentieth of a VAE's work.
+/// The decoder of TAESD and its kin: little but convolutions and ReLUs, for a twentieth of a VAE's work.
 class TinyDecoder final : public Decoder {
 public:
     explicit TinyDecoder(nn::StoredSource& source);
 
     int latent_channels() const override { return latent_channels_; }
-    void before(std::span<float> latent) const override;
+    void before(std::span<float> latent, int width) const override;
     Tensor operator()(Tensor latent) const override;
     void after(std::span<float> picture) const override;
 
 private:
+    /// TAEF2's first blocks have it. Its norm is their only view of the whole picture.
+    struct Pool {
+        Pool(const nn::Parameters& parameters, int channels);
+        Tensor operator()(Tensor x) const { return narrow(relu(norm(widen(x)))) + x; }
+
+        nn::Linear widen;
+        nn::GroupNorm norm;
+        nn::Linear narrow;
+    };
+
     struct Block {
         nn::Conv conv1, conv2, conv3;
+        std::optional<Pool> pool;
     };
 
     struct Level {

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "render/weights/layout.h"
+
+namespace tintype::flux2 {
+
+Layout layout();
+
+} // namespace tintype::flux2
