@@ -24,17 +24,6 @@ std::optional<MatrixShape> best_shape(const Instance& vk, VkPhysicalDevice devic
     return best;
 }
 
-/// One for compute alone, if there is one: long work there does not hold up the desktop.
-std::optional<std::uint32_t> compute_family(std::span<const VkQueueFamilyProperties> families) {
-    std::optional<std::uint32_t> found;
-    for (std::uint32_t i = 0; i < families.size(); ++i) {
-        const VkQueueFlags flags = families[i].queueFlags;
-        if ((flags & VK_QUEUE_COMPUTE_BIT) != 0 && (!found || (flags & VK_QUEUE_GRAPHICS_BIT) == 0))
-            found = i;
-    }
-    return found;
-}
-
 DeviceKind kind_of(VkPhysicalDeviceType type) {
     if (type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU)
         return DeviceKind::discrete;
@@ -69,6 +58,8 @@ Adapter::Adapter(const Instance& vk, VkPhysicalDevice device)
         chain(asked, answers.bus.emplace(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT));
     if (properties.apiVersion >= VK_API_VERSION_1_2 || offers(extensions, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME))
         chain(features, wanted.half);
+    if (properties.apiVersion >= VK_API_VERSION_1_2 || offers(extensions, VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME))
+        chain(features, wanted.timelines);
     if (modern) {
         chain(asked, newer);
         chain(asked, rounding);
@@ -88,8 +79,9 @@ Adapter::Adapter(const Instance& vk, VkPhysicalDevice device)
     max_buffer_bytes =
         std::min(allocation.maxMemoryAllocationSize, modern ? newer.maxBufferSize : std::uint64_t{1} << 30);
 
-    const std::optional family =
-        compute_family(enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties, device));
+    const std::vector families =
+        enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties, device);
+    const std::optional family = compute_family(families);
     const VkPhysicalDeviceLimits& limits = properties.limits;
     if (!family)
         lack = "a compute queue";
@@ -101,7 +93,9 @@ Adapter::Adapter(const Instance& vk, VkPhysicalDevice device)
         lack = "workgroups of 256 threads with 7 buffers";
     if (!family || !lack.empty())
         return;
-    queue_family = *family;
+    has_timelines = wanted.timelines.timelineSemaphore != 0;
+    compute_queue = {*family, 0};
+    transfer_queue = has_timelines ? transfer_place(families, *family) : compute_queue;
 
     if ((wanted.half.shaderFloat16 & wanted.matrices.cooperativeMatrix & wanted.memory_model.vulkanMemoryModel &
          wanted.subgroup_control.subgroupSizeControl & wanted.subgroup_control.computeFullSubgroups &

@@ -16,7 +16,7 @@ struct MatrixShape {
     std::uint32_t subgroup_size; ///< Pinned in every pipeline that uses the matrices.
 };
 
-/// The optional features that the upper tiers use: first asked for, then switched on.
+/// The optional features that we use: first asked for, then switched on.
 struct Features {
     VkPhysicalDeviceShaderFloat16Int8Features half{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES};
     VkPhysicalDeviceVulkanMemoryModelFeatures memory_model{
@@ -25,6 +25,7 @@ struct Features {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
     VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
+    VkPhysicalDeviceTimelineSemaphoreFeatures timelines{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES};
 };
 
 template <class Head, class Link>
@@ -47,7 +48,8 @@ struct Adapter {
     VkPhysicalDeviceMemoryProperties memory{};
     DriverAnswers answers;
     std::vector<VkExtensionProperties> extensions;
-    std::uint32_t queue_family = 0;
+    bool has_timelines = false; ///< Semaphores that count, without which the two queues are the same.
+    QueuePlace compute_queue, transfer_queue;
     std::uint32_t smallest_subgroup = 0;
     /// The lesser of the limits on an allocation and on a buffer. That on a binding is in `properties`.
     std::uint64_t max_buffer_bytes = 0;

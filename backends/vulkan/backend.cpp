@@ -1,23 +1,14 @@
 #include "backends/vulkan/lowering.h"
 #include "backends/vulkan/recording.h"
 
-#include <deque>
-
 namespace tintype::vulkan {
 namespace {
 
-struct Fence final : Marker {
-    explicit Fence(const Gpu& owner) : gpu(owner), handle(owner.create_fence()) {}
-    ~Fence() override { // One that is pending may not be destroyed.
-        VkFence fence = handle.get();
-        gpu.vk.WaitForFences(gpu.device(), 1, &fence, VK_TRUE, UINT64_MAX);
-    }
-
-    const Gpu& gpu;
-    Owned<VkFence> handle;
+struct QueuePoint final : Marker {
+    Queue queue = Queue::compute;
+    std::uint64_t point = 0; ///< Reached from the start.
 };
 
-/// Both queues are one Vulkan queue, on which each submission waits for those before it.
 class VulkanContext final : public Context {
 public:
     VulkanContext(std::size_t device, std::size_t tier, Pacing pacing)
@@ -35,24 +26,28 @@ public:
         return gpu_.allocate(kind, bytes);
     }
 
-    void copy(Queue /*queue*/, Region to, Region from, std::uint64_t bytes) override {
-        Owned<VkFence> done; // Making one is a call into the kernel.
-        for (; !copies_.empty() && is_done(gpu_, copies_.front().done.get()); copies_.pop_front())
-            done = std::move(copies_.front().done);
+    void copy(Queue which, Region to, Region from, std::uint64_t bytes) override {
         const VkBufferCopy region{from.offset, to.offset, bytes};
-        const PendingCopy& pending = copies_.emplace_back(
-            done ? std::move(done) : gpu_.create_fence(), gpu_.record([&](VkCommandBuffer commands) {
-                gpu_.vk.CmdCopyBuffer(commands, handle_of(from), handle_of(to), 1, &region);
-            }));
-        gpu_.submit(pending.commands.get(), pending.done.get());
+        CommandQueue& queue = gpu_.queue(which);
+        queue.submit_once(queue.record([&](VkCommandBuffer commands) {
+            gpu_.vk.CmdCopyBuffer(commands, handle_of(from), handle_of(to), 1, &region);
+        }));
     }
 
-    std::unique_ptr<Marker> create_marker() override { return std::make_unique<Fence>(gpu_); }
-    void record(Queue /*queue*/, Marker& marker) override {
-        gpu_.submit(nullptr, static_cast<Fence&>(marker).handle.get());
+    std::unique_ptr<Marker> create_marker() override { return std::make_unique<QueuePoint>(); }
+    void record(Queue queue, Marker& marker) override {
+        auto& event = static_cast<QueuePoint&>(marker);
+        event.point = gpu_.queue(queue).mark();
+        event.queue = queue;
     }
-    void queue_wait(Queue /*queue*/, Marker& /*marker*/) override {}
-    void host_wait(Marker& marker) override { wait_promptly(gpu_, static_cast<Fence&>(marker).handle.get()); }
+    void queue_wait(Queue queue, Marker& marker) override {
+        const auto& event = static_cast<QueuePoint&>(marker);
+        gpu_.queue(queue).await(gpu_.queue(event.queue), event.point);
+    }
+    void host_wait(Marker& marker) override {
+        const auto& event = static_cast<QueuePoint&>(marker);
+        gpu_.queue(event.queue).wait_on_host(event.point);
+    }
 
     std::uint64_t weight_bytes(WeightKind kind, std::int64_t rows, std::int64_t cols) override {
         return std::uint64_t{divide_up(rows * cols * taps_of(kind), column_multiple)} * 16;
@@ -68,17 +63,11 @@ public:
     void run(Recording& recording) override { static_cast<VulkanRecording&>(recording).submit(); }
 
 private:
-    struct PendingCopy {
-        Owned<VkFence> done;
-        Owned<VkCommandBuffer> commands;
-    };
-
     static VkBuffer handle_of(Region region) { return static_cast<VulkanBuffer*>(region.buffer)->handle.get(); }
 
     Gpu gpu_;
     Pipelines pipelines_;
     Tuning tuning_;
-    std::deque<PendingCopy> copies_;
 };
 
 } // namespace

@@ -31,6 +31,7 @@ enum class Shader : std::uint8_t {
     group_norm,
     group_whole,
     row_norm,
+    rope,
     pointwise,
     prepare_weight,
     expand_part,

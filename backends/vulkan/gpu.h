@@ -2,6 +2,7 @@
 
 #include "backends/api/plugin.h"
 #include "backends/vulkan/adapter.h"
+#include "backends/vulkan/queue.h"
 
 namespace tintype::vulkan {
 
@@ -10,7 +11,7 @@ struct VulkanBuffer : Buffer {
     Owned<VkBuffer> handle;
 };
 
-/// A logical device in one tier, with its queue and memory.
+/// A logical device in one tier, with its queues and memory.
 class Gpu {
 public:
     Gpu(std::size_t adapter_index, std::size_t tier_index);
@@ -31,14 +32,7 @@ public:
     std::unique_ptr<VulkanBuffer> allocate(MemoryKind kind, std::uint64_t bytes);
     MemoryUse memory_use() const;
 
-    /// A command buffer that waits for all that was submitted before it, and whose writes the host can read.
-    Owned<VkCommandBuffer> record(const std::function<void(VkCommandBuffer)>& body) const;
-    /// Either may be null.
-    void submit(VkCommandBuffer commands, VkFence fence = nullptr) const;
-    /// It starts out signalled.
-    Owned<VkFence> create_fence() const;
-    void wait(VkFence fence) const;
-    void finish() const { check(vk.DeviceWaitIdle(device())); }
+    CommandQueue& queue(Queue which) const { return which == Queue::compute ? *compute_ : *transfer_; }
 
     const Instance vk;
     const Adapter adapter;
@@ -47,17 +41,20 @@ public:
 private:
     Owned<VkDevice> create_device() const;
     std::uint32_t memory_type(MemoryKind kind, std::uint32_t allowed) const;
+    /// The driver's figures for each heap, or without those, no use and a cautious budget.
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT heap_figures() const;
     MemoryUse budget() const;
+    VkDeviceMemory allocate_memory(MemoryKind kind, const VkMemoryRequirements& needs) const;
     std::uint32_t heap_of(std::uint32_t type) const { return adapter.memory.memoryTypes[type].heapIndex; }
 
     Owned<VkDevice> device_;
-    VkQueue queue_ = nullptr;
-    Owned<VkCommandPool> pool_;
+    std::unique_ptr<CommandQueue> compute_, transfer_;
     /// The memory types for ops' buffers, best first. An integrated device goes on into the computer's memory.
     std::vector<std::uint32_t> device_types_;
     std::uint64_t own_bytes_;
     std::uint64_t used_when_empty_ = 0;
     std::uint64_t allocated_bytes_ = 0;
+    std::uint64_t pinned_bytes_ = 0;
 };
 
 } // namespace tintype::vulkan

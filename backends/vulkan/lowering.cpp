@@ -22,8 +22,8 @@ std::uint32_t narrow(std::int64_t value) {
 
 // The push constants of the shaders of the same names.
 struct AttentionArguments {
-    Rows q, k, v, result, key_lengths;
-    std::uint32_t first_sample, first_query, end_query, queries, keys, head_vectors, causal;
+    Rows q, k, v, result, key_lengths, bias;
+    std::uint32_t first_sample, first_query, end_query, queries, keys, head_vectors, group, causal;
     float scale;
 };
 
@@ -35,8 +35,14 @@ struct GroupArguments {
 };
 
 struct RowNormArguments {
-    Rows x, weight, bias, result;
-    std::uint32_t first_row, end_row, vectors, team;
+    Rows x, weight, bias, factors, addend, result;
+    std::uint32_t first_row, end_row, vectors, team, centred, addend_step;
+    float epsilon;
+};
+
+struct RopeArguments {
+    Rows x, weight, turns, result;
+    std::uint32_t first_row, end_row, heads, tokens;
     float epsilon;
 };
 
@@ -68,7 +74,9 @@ public:
         const std::int64_t queries = op_.out.rows / attention.batch;
         const std::int64_t keys = op_.in[Attention::k].rows / attention.batch;
         const std::uint32_t head_size = narrow(op_.out.cols / attention.heads);
-        const AttentionTile tile = attention_tile(gpu_, arithmetic_, head_size);
+        const std::uint32_t group = narrow(op_.out.cols / op_.in[Attention::k].cols);
+        const View& bias = op_.in[Attention::bias];
+        const AttentionTile tile = attention_tile(gpu_, arithmetic_, head_size, static_cast<bool>(bias));
         add_by_sample(attention.batch, queries, tile.queries, [&](Range samples, Range part) {
             const Range rows{samples.first * queries + part.first, (samples.end - 1) * queries + part.end};
             const Range key_rows{samples.first * keys, samples.end * keys};
@@ -78,8 +86,9 @@ public:
             d.pass(AttentionArguments{
                 in(d, Attention::q, rows), in(d, Attention::k, key_rows), in(d, Attention::v, key_rows), out(d, rows),
                 d.bind(Attention::key_lengths, op_.in[Attention::key_lengths], 0, attention.batch, 4),
-                narrow(samples.first), narrow(part.first), narrow(part.end), narrow(queries), narrow(keys),
-                head_size / 8, attention.causal ? 1U : 0U, attention.scale});
+                d.bind(Attention::bias, bias, 0, bias.rows, 4), narrow(samples.first), narrow(part.first),
+                narrow(part.end), narrow(queries), narrow(keys), head_size / 8, group, attention.causal ? 1U : 0U,
+                attention.scale});
             constexpr double slowness = 4; // Beside the products that the device was timed on.
             d.flops = slowness * flops_of(op_) * static_cast<double>(samples.size() * part.size()) /
                       static_cast<double>(op_.out.rows);
@@ -128,11 +137,29 @@ public:
         constexpr std::int64_t batch = 5; // The shader's.
         const std::uint32_t team = std::clamp(std::bit_ceil(divide_up(vectors(), batch)), 8U,
                                               std::clamp(gpu_.adapter.smallest_subgroup, 8U, 32U));
+        const View& addend = op_.in[RowNorm::addend];
+        const bool is_residual = addend.rows > 1;
         add_in_parts({0, op_.out.rows}, 1, [&](Range rows) {
-            Dispatch d{{Shader::row_norm}};
+            Dispatch d{{Shader::row_norm, {addend || op_.in[RowNorm::factors] ? 1U : 0U}}};
             d.cover(rows.size() * team);
-            d.pass(RowNormArguments{in(d, RowNorm::x, rows), in(d, RowNorm::weight), in(d, RowNorm::bias), out(d, rows),
-                                    narrow(rows.first), narrow(rows.end), vectors(), team, norm.epsilon});
+            d.pass(RowNormArguments{in(d, RowNorm::x, rows), in(d, RowNorm::weight), in(d, RowNorm::bias),
+                                    in(d, RowNorm::factors), in(d, RowNorm::addend, is_residual ? rows : Range{0, 1}),
+                                    out(d, rows), narrow(rows.first), narrow(rows.end), vectors(), team,
+                                    norm.centred ? 1U : 0U, is_residual ? 1U : 0U, norm.epsilon});
+            return d;
+        });
+    }
+
+    void operator()(const Rope& rope) {
+        constexpr std::int64_t team = 8; // The shader's.
+        const View& turns = op_.in[Rope::turns];
+        const std::int64_t heads = op_.out.cols / turns.cols;
+        add_in_parts({0, op_.out.rows}, 1, [&](Range rows) {
+            Dispatch d{{Shader::rope, {narrow(turns.cols / column_multiple), rope.by_halves ? 2U : 1U}}};
+            d.cover(rows.size() * heads * team);
+            d.pass(RopeArguments{in(d, Rope::x, rows), in(d, Rope::weight), in(d, Rope::turns), out(d, rows),
+                                 narrow(rows.first), narrow(rows.end), narrow(heads), narrow(turns.rows),
+                                 rope.epsilon});
             return d;
         });
     }
@@ -153,7 +180,6 @@ public:
     }
 
     // It is the table that may be too large, so each part looks at all indices.
-    void operator()(const Rope& /*rope*/) { throw failure("rope"); }
     void operator()(const Gather& /*gather*/) {
         add_in_parts({0, op_.in[Gather::source].rows}, 1, [&](Range sources) {
             Dispatch d{{Shader::pointwise}};

@@ -7,7 +7,7 @@ namespace {
 
 // shaders/product_epilogue.glsl
 struct Arguments {
-    Rows x, weight, bias, sample_bias, residual, result;
+    Rows x, weight, bias, sample_bias, factors, residual, result;
     std::uint32_t first_row, end_row;
     std::uint32_t outputs, inputs;
     std::uint32_t taps, splits, gated;
@@ -37,6 +37,7 @@ Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_
     if (const auto* conv = std::get_if<Conv2d>(&op.params)) {
         p.x = dispatch.bind(Conv2d::x, x, source_line(*conv, first_row, 0),
                             source_line(*conv, end_row - 1, 2) + conv->width);
+        p.sample_bias = dispatch.bind(Conv2d::sample_bias, op.in[Conv2d::sample_bias]);
         p.taps = 9;
         p.curve = curve_of(conv->activation);
         std::tie(p.height, p.width, p.out_height, p.out_width, p.stride, p.pad) =
@@ -44,6 +45,7 @@ Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_
         p.upsample = conv->upsample ? 1 : 0;
     } else {
         p.x = dispatch.bind(Linear::x, x, first_row, end_row);
+        p.factors = dispatch.bind(Linear::factors, op.in[Linear::factors]);
         p.gated = std::get<Linear>(op.params).gated ? 1 : 0;
         p.curve = curve_of(std::get<Linear>(op.params).activation);
     }
@@ -51,7 +53,6 @@ Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_
     p.weight = dispatch.bind(Linear::weight, weight);
     p.bias = dispatch.bind(Linear::bias, op.in[Linear::bias]);
     p.residual = dispatch.bind(Linear::residual, op.in[Linear::residual], first_row, end_row);
-    p.sample_bias = dispatch.bind(Conv2d::sample_bias, op.in[Conv2d::sample_bias]);
     p.result = dispatch.bind(Dispatch::result, op.out, first_row, end_row);
     if (choice.splits > 1)
         dispatch.bind_scratch(op.scratch, choice.scratch_bytes(end_row - first_row, op.out.cols));

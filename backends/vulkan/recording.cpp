@@ -1,7 +1,5 @@
 #include "backends/vulkan/recording.h"
 
-#include <chrono>
-
 namespace tintype::vulkan {
 namespace {
 
@@ -45,7 +43,9 @@ VulkanRecording::VulkanRecording(const Gpu& gpu, Pipelines& pipelines, std::span
     descriptors_ = gpu.create(gpu.vk.CreateDescriptorPool, gpu.vk.DestroyDescriptorPool,
                               {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, sets, 1, &size});
     for (const std::span submission : submissions_of(dispatches, submission_flops))
-        submissions_.push_back(gpu.record([&](VkCommandBuffer commands) { record(commands, pipelines, submission); }));
+        submissions_.push_back(gpu.queue(Queue::compute).record([&](VkCommandBuffer commands) {
+            record(commands, pipelines, submission);
+        }));
 }
 
 VkDescriptorSet VulkanRecording::describe(const Pipelines& pipelines, const Dispatch& dispatch) const {
@@ -96,19 +96,7 @@ void VulkanRecording::record(VkCommandBuffer commands, const Pipelines& pipeline
 
 void VulkanRecording::submit() const {
     for (const Owned<VkCommandBuffer>& commands : submissions_)
-        gpu_.submit(commands.get());
-}
-
-bool is_done(const Gpu& gpu, VkFence fence) {
-    return gpu.vk.GetFenceStatus(gpu.device(), fence) == VK_SUCCESS;
-}
-
-void wait_promptly(const Gpu& gpu, VkFence fence) {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
-    while (!gpu.adapter.is_software() && std::chrono::steady_clock::now() < end)
-        if (is_done(gpu, fence))
-            return;
-    gpu.wait(fence);
+        gpu_.queue(Queue::compute).submit(commands.get());
 }
 
 } // namespace tintype::vulkan

@@ -25,8 +25,4 @@ private:
     std::vector<Owned<VkCommandBuffer>> submissions_;
 };
 
-bool is_done(const Gpu& gpu, VkFence fence);
-/// Polls for a moment before it sleeps: waking takes longer than a small copy does.
-void wait_promptly(const Gpu& gpu, VkFence fence);
-
 } // namespace tintype::vulkan

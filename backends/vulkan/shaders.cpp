@@ -36,6 +36,9 @@ constexpr std::uint32_t group_whole[] = {
 constexpr std::uint32_t row_norm[] = {
 #include "row_norm.inc"
 };
+constexpr std::uint32_t rope[] = {
+#include "rope.inc"
+};
 constexpr std::uint32_t pointwise[] = {
 #include "pointwise.inc"
 };
@@ -54,8 +57,8 @@ constexpr std::uint32_t rescale_part[] = {
 
 constexpr std::span<const std::uint32_t> code_table[] = {
     product_matrix,  product_packed,   product_f32, add_partial_sums, attention_matrix, attention_lanes,
-    channel_moments, group_statistics, group_norm,  group_whole,      row_norm,         pointwise,
-    prepare_weight,  expand_part,      patch_part,  rescale_part};
+    channel_moments, group_statistics, group_norm,  group_whole,      row_norm,         rope,
+    pointwise,       prepare_weight,   expand_part, patch_part,       rescale_part};
 
 } // namespace
 

@@ -110,10 +110,12 @@ ProductTile wide_product_tile(const Gpu& gpu) {
     return lane_product(Arithmetic::f32, {128, gpu.adapter.is_software() ? 64U : 128U, 64});
 }
 
-AttentionTile attention_tile(const Gpu& gpu, Arithmetic arithmetic, std::uint32_t head_size) {
+AttentionTile attention_tile(const Gpu& gpu, Arithmetic arithmetic, std::uint32_t head_size, bool biased) {
     const std::optional matrix = matrix_in_use(gpu, arithmetic);
-    const std::optional tile = matrix ? matrix_attention(gpu, *matrix, head_size) : std::nullopt;
-    return tile ? *tile : lane_attention(gpu, head_size);
+    const std::optional on_matrices = matrix ? matrix_attention(gpu, *matrix, head_size) : std::nullopt;
+    AttentionTile tile = on_matrices ? *on_matrices : lane_attention(gpu, head_size);
+    tile.kernel.constants.push_back(biased ? 1U : 0U);
+    return tile;
 }
 
 } // namespace tintype::vulkan

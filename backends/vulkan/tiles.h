@@ -23,6 +23,6 @@ struct AttentionTile {
     std::uint32_t cuts; ///< How many workgroups share one head's results.
 };
 
-AttentionTile attention_tile(const Gpu& gpu, Arithmetic arithmetic, std::uint32_t head_size);
+AttentionTile attention_tile(const Gpu& gpu, Arithmetic arithmetic, std::uint32_t head_size, bool biased);
 
 } // namespace tintype::vulkan

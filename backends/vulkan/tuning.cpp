@@ -25,15 +25,15 @@ class Stopwatch {
 public:
     static constexpr std::uint32_t column_tiles = 16;
 
-    Stopwatch(Gpu& gpu, Pipelines& pipelines) : gpu_(gpu), pipelines_(pipelines), fence_(gpu.create_fence()) {
+    Stopwatch(Gpu& gpu, Pipelines& pipelines) : gpu_(gpu), pipelines_(pipelines) {
+        CommandQueue& queue = gpu.queue(Queue::compute);
         for (std::unique_ptr<VulkanBuffer>& buffer : buffers_) {
             buffer = gpu.allocate(MemoryKind::device, std::uint64_t{52} << 20);
             constexpr std::uint32_t two_halves = 0x2e66ac33; // A card runs faster on zeros.
-            const Owned<VkCommandBuffer> fill = gpu.record([&](VkCommandBuffer commands) {
+            queue.submit_once(queue.record([&](VkCommandBuffer commands) {
                 gpu.vk.CmdFillBuffer(commands, buffer->handle.get(), 0, VK_WHOLE_SIZE, two_halves);
-            });
-            gpu.submit(fill.get());
-            gpu.finish();
+            }));
+            queue.finish();
         }
     }
 
@@ -60,8 +60,7 @@ private:
         for (int run = 0; run < runs; ++run) {
             const auto start = std::chrono::steady_clock::now();
             recording.submit();
-            gpu_.submit(nullptr, fence_.get());
-            wait_promptly(gpu_, fence_.get());
+            gpu_.queue(Queue::compute).finish();
             best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
         }
         return best;
@@ -69,7 +68,6 @@ private:
 
     const Gpu& gpu_;
     Pipelines& pipelines_;
-    Owned<VkFence> fence_;
     std::array<std::unique_ptr<VulkanBuffer>, 2> buffers_;
 };
 

@@ -33,7 +33,7 @@ struct ExpandArguments {
 
 struct PatchArguments {
     FloatMatrix a, b, c, d;
-    std::uint32_t base, result, first_row, end_row, cols;
+    std::uint32_t base, result, first_row, end_row, cols, rows_above;
     float scale;
 };
 
@@ -96,7 +96,7 @@ Dispatch patch_dispatch(const Op& op, std::int64_t first, std::int64_t end) {
                           bind_floats(d, op, PatchPart::d),
                           d.bind_values(PatchPart::base, op.in[PatchPart::base], first * cols, end * cols),
                           d.bind_values(Dispatch::result, op.out, first * cols, end * cols), word(first), word(end),
-                          word(cols), patch.scale});
+                          word(cols), word(patch.first_row), patch.scale});
     constexpr double slowness = 2; // Beside the products that the device was timed on.
     d.flops = static_cast<double>(end - first) * (slowness * flops_of(op) / static_cast<double>(op.out.rows) +
                                                   flops_per_value * static_cast<double>(cols));

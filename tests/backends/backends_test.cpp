@@ -274,6 +274,41 @@ private slots:
         QVERIFY(std::ranges::equal(to.host, sent));
     }
 
+    // As weights are streamed: the host runs ahead, and records events again before they are reached.
+    void streamsThroughTwoSlots_data() { add_tiers(); }
+    void streamsThroughTwoSlots() {
+        OPEN_DEVICE(device);
+        constexpr std::int64_t blocks = 12, rows = 256, cols = 1024;
+        const DType dtype = device.tier().activations;
+        const std::size_t bytes = rows * cols * size_of(dtype);
+        const Memory source = device.allocate(blocks * bytes, MemoryKind::pinned);
+        const Memory results = device.allocate(blocks * bytes);
+        const std::array places{device.allocate(bytes), device.allocate(bytes)};
+        const std::array consumed{device.create_event(), device.create_event()};
+        const Event filled = device.create_event();
+        std::vector<Memory> scratches;
+        std::vector<Program> programs;
+        for (std::int64_t i = 0; i < blocks; ++i) {
+            encode(dtype, std::vector(rows * cols, static_cast<float>(i + 1)), &source.host[i * bytes]);
+            Op op{Copy{},
+                  {dtype, rows, cols, cols, results.buffer.get(), i * bytes},
+                  {View{dtype, rows, cols, cols, places.at(i % 2).buffer.get()}}};
+            op.scratch.buffer = scratches.emplace_back(device.allocate(device.scratch_bytes(op))).buffer.get();
+            programs.push_back(device.compile({&op, 1}));
+        }
+        for (std::int64_t i = 0; i < blocks; ++i) {
+            device.wait(Queue::transfer, consumed.at(i % 2));
+            device.copy(Queue::transfer, places.at(i % 2).at(), source.at(i * bytes), bytes);
+            device.record(Queue::transfer, filled);
+            device.wait(Queue::compute, filled);
+            device.run(programs[i]);
+            device.record(Queue::compute, consumed.at(i % 2));
+        }
+        std::vector<std::byte> received(blocks * bytes);
+        device.read(results.at(), received);
+        QVERIFY(std::ranges::equal(received, source.host));
+    }
+
     // Some Vulkan drivers bind at most 128 MiB at once.
     void reachesAllOfALargeTensor_data() { add_tiers(); }
     void reachesAllOfALargeTensor() {

@@ -46,6 +46,31 @@ private slots:
         QVERIFY(rank(4) < rank(24) && rank(24) < rank(23));                    // NVIDIA's own, NVK, Dozen
     }
 
+    void copiesGoToTheBestSecondQueue() {
+        constexpr VkQueueFlags copies = VK_QUEUE_TRANSFER_BIT | VK_QUEUE_SPARSE_BINDING_BIT;
+        constexpr VkQueueFlags compute = copies | VK_QUEUE_COMPUTE_BIT;
+        constexpr VkQueueFlags general = compute | VK_QUEUE_GRAPHICS_BIT;
+        constexpr VkQueueFlags video = copies | VK_QUEUE_VIDEO_DECODE_BIT_KHR;
+        const auto place = [](const std::vector<VkQueueFamilyProperties>& families) {
+            return transfer_place(families, compute_family(families).value());
+        };
+        QCOMPARE(place({{general, 16}, {video, 1}, {copies, 2}, {compute, 8}}), (QueuePlace{2, 0}));
+        QCOMPARE(place({{general, 1}, {compute, 4}, {video, 1}, {VK_QUEUE_SPARSE_BINDING_BIT, 1}}), (QueuePlace{1, 1}));
+        QCOMPARE(place({{general, 1}, {general, 1}}), (QueuePlace{1, 0}));
+        QCOMPARE(place({{general, 1}, {video, 1}}), (QueuePlace{0, 0}));
+    }
+
+    void pinnedMemoryIsTheComputers() {
+        constexpr VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+        constexpr VkMemoryPropertyFlags cached = mapped_memory | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+        const std::array<VkMemoryType, 5> types{{{0}, {local}, {mapped_memory}, {local | cached}, {cached}}};
+        QCOMPARE(memory_type_for(MemoryKind::device, types, 0b11111), 1U);
+        QCOMPARE(memory_type_for(MemoryKind::pinned, types, 0b11111), 4U);
+        QCOMPARE(memory_type_for(MemoryKind::pinned, types, 0b01111), 2U);
+        QCOMPARE(memory_type_for(MemoryKind::pinned, types, 0b01011), 3U);
+        QVERIFY(!memory_type_for(MemoryKind::pinned, types, 0b00011));
+    }
+
     void anApuKeepsBothFigures_data() {
         QTest::addColumn<std::uint64_t>("carve_out");
         QTest::addColumn<std::uint64_t>("reach");

@@ -67,6 +67,10 @@ private slots:
         QTest::newRow("statistics") << Op{GroupStatistics{1, 32}, statistics, {large}};
         QTest::newRow("group norm") << Op{GroupNorm{1, 32, 1e-5F}, large, {large, statistics, vector, vector}};
         QTest::newRow("row norm") << Op{RowNorm{1e-5F}, large, {large}};
+        QTest::newRow("residual norm") << Op{
+            RowNorm{1e-5F, false}, large, {large, vector, {}, unplaced(1, 1024), large}};
+        QTest::newRow("rope") << Op{
+            Rope{1e-5F}, large, {large, unplaced(128, 1), unplaced(large.rows, 128, DType::f32)}};
     }
 
     void keepsWithinTheBindingRange() {
@@ -103,6 +107,25 @@ private slots:
             for (const std::span submission : submissions_of(dispatches, limit))
                 QCOMPARE_LE(total_flops(submission), limit);
         }
+    }
+
+    void hundredsOfProgramsKeepWithinTheOverhead() {
+        Device device(Backend("vulkan"), 0);
+        if (device.info().kind == DeviceKind::software)
+            QSKIP("A software driver has no figure for its memory.");
+        const Memory pinned = device.allocate(256 << 20, MemoryKind::pinned);
+        const Memory memory = device.allocate(4 << 20);
+        const View from{DType::f16, 1, 1024, 1024, memory.buffer.get()};
+        const View to{DType::f16, 1, 1024, 1024, memory.buffer.get(), 4096};
+        std::vector<Program> programs;
+        for (int i = 0; i < 400; ++i) {
+            device.copy(Queue::transfer, memory.at(1 << 20), pinned.at(), 1 << 20);
+            device.run(programs.emplace_back(device.compile(std::vector(30, Op{Copy{}, to, {from}}))));
+        }
+        device.finish();
+        const std::uint64_t overhead = device.memory_use().used_bytes - device.allocated_bytes();
+        qInfo("%.1f MiB", static_cast<double>(overhead) / (1 << 20));
+        QCOMPARE_LE(overhead, device.limits().overhead_bytes);
     }
 
     void fillsEachSubmission() {

@@ -26,6 +26,7 @@ shared vec4 values[tile_keys * row_quads];
 void main() {
     const uint sample_index = p.first_sample + gl_WorkGroupID.z;
     const uint head = gl_WorkGroupID.y * p.head_vectors;
+    const uint key_head = gl_WorkGroupID.y / p.group * p.head_vectors;
     const uint slice = gl_LocalInvocationIndex % slices;
     const uint tile_query = p.first_query + gl_WorkGroupID.x * tile_queries;
     const uint first_query = tile_query + gl_LocalInvocationIndex / slices * down;
@@ -50,8 +51,8 @@ void main() {
             const uint key = first_key + n / row_quads;
             uvec4 bits = uvec4(0);
             if (key < key_count && n % row_quads < 2 * p.head_vectors)
-                bits = uvec4(k[2 * locate(p.k, sample_index * p.keys + key, head) + n % row_quads],
-                             v[2 * locate(p.v, sample_index * p.keys + key, head) + n % row_quads]);
+                bits = uvec4(k[2 * locate(p.k, sample_index * p.keys + key, key_head) + n % row_quads],
+                             v[2 * locate(p.v, sample_index * p.keys + key, key_head) + n % row_quads]);
             keys[n] = unpack4(bits.xy);
             values[n] = unpack4(bits.zw);
         }
@@ -72,6 +73,9 @@ void main() {
             [[unroll]] for (uint i = 0; i < down; ++i) {
                 [[unroll]] for (uint distance = 1; distance < slices; distance *= 2)
                     scores[i] += subgroupShuffleXor(scores[i], distance);
+                if (biased)
+                    [[unroll]] for (uint j = 0; j < run; ++j)
+                        scores[i][j] += log2_e * bias_of(gl_WorkGroupID.y, first_query + i, first_key + key + j);
                 const uint end = p.causal != 0 ? min(key_count, first_query + i + 1) : key_count;
                 scores[i] = mix(vec4(masked), scores[i], lessThan(first_key + key + uvec4(0, 1, 2, 3), uvec4(end)));
                 const float highest = max(max(scores[i].x, scores[i].y), max(scores[i].z, scores[i].w));

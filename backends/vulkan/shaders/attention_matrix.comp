@@ -42,7 +42,7 @@ shared uvec4 values[tile_keys * (value_vectors + 1)];
 shared uvec4 scratch[subgroups * scratch_vectors];
 shared uvec4 places[16 * 4]; // A matrix whose elements are 16 times their row plus their column.
 
-uint own_scratch, sample_index, head, first_value, key_count;
+uint own_scratch, sample_index, key_head, first_value, key_count;
 uvec4 keys_fetched[key_passes], values_fetched[value_passes];
 
 void fetch(uint first_key) {
@@ -50,14 +50,14 @@ void fetch(uint first_key) {
         const uint n = i * threads + gl_LocalInvocationIndex;
         keys_fetched[i] = uvec4(0);
         if (first_key + n / key_vectors < key_count && n % key_vectors < p.head_vectors)
-            keys_fetched[i] = k[locate(p.k, sample_index * p.keys + first_key + n / key_vectors, head + n % key_vectors)];
+            keys_fetched[i] = k[locate(p.k, sample_index * p.keys + first_key + n / key_vectors, key_head + n % key_vectors)];
     }
     [[unroll]] for (uint i = 0; i < value_passes; ++i) {
         const uint n = i * threads + gl_LocalInvocationIndex;
         const uint column = first_value + n % value_vectors;
         values_fetched[i] = uvec4(0);
         if (first_key + n / value_vectors < key_count && column < p.head_vectors)
-            values_fetched[i] = v[locate(p.v, sample_index * p.keys + first_key + n / value_vectors, head + column)];
+            values_fetched[i] = v[locate(p.v, sample_index * p.keys + first_key + n / value_vectors, key_head + column)];
     }
 }
 
@@ -93,10 +93,12 @@ void main() {
     const uint cuts = (p.head_vectors + value_vectors - 1) / value_vectors;
     const uint tile_query = p.first_query + gl_WorkGroupID.x * tile_queries;
     const uint own_row = gl_SubgroupID * down * matrix_rows;
-    const float scale = p.scale * log2_e;
+    const uint head_index = gl_WorkGroupID.y / cuts;
+    const uint head = head_index * p.head_vectors;
+    const float scale = biased ? log2_e : p.scale * log2_e; // What scores still lack when they become weights.
     own_scratch = gl_SubgroupID * scratch_vectors;
     sample_index = p.first_sample + gl_WorkGroupID.z;
-    head = gl_WorkGroupID.y / cuts * p.head_vectors;
+    key_head = head_index / p.group * p.head_vectors;
     first_value = gl_WorkGroupID.y % cuts * value_vectors;
     key_count = visible_keys(tile_query + tile_queries);
     fetch(0);
@@ -141,6 +143,19 @@ void main() {
                 coopMatLoad(key, keys, j * matrix_cols * (key_vectors + 1) + d * matrix_depth / 8, key_vectors + 1, by_columns);
                 [[unroll]] for (uint i = 0; i < down; ++i)
                     scores[i * across + j] = coopMatMulAdd(query[i * depths + d], key, d == 0 ? Sums(0) : scores[i * across + j]);
+            }
+        }
+
+        if (biased) {
+            Sums place;
+            coopMatLoad(place, places, 0, 4, by_rows);
+            [[unroll]] for (uint n = 0; n < down * across; ++n) {
+                const uint top = tile_query + own_row + n / across * matrix_rows;
+                const uint left = first_key + n % across * matrix_cols;
+                Sums biases = place;
+                [[unroll]] for (uint e = 0; e < place.length(); ++e)
+                    biases[e] = bias_of(head_index, top + uint(place[e]) / 16, left + uint(place[e]) % 16);
+                scores[n] = scores[n] * p.scale + biases;
             }
         }
 

@@ -15,6 +15,7 @@ layout(push_constant) uniform Arguments {
     FloatMatrix a, b, c, d;
     uint base, result;
     uint first_row, end_row, cols;
+    uint rows_above; // Of a Kronecker product, above the base.
     float scale;
 } p;
 
@@ -67,8 +68,9 @@ void main() {
         float change = changes[i / 4][i % 4];
         if (product == whole)
             change = READ_FLOAT(a, p.a, row, col);
+        const uint lower = p.rows_above + row;
         if (product == kronecker)
-            change = READ_FLOAT(a, p.a, row / p.b.rows, col / p.b.cols) * READ_FLOAT(b, p.b, row % p.b.rows, col % p.b.cols);
+            change = READ_FLOAT(a, p.a, lower / p.b.rows, col / p.b.cols) * READ_FLOAT(b, p.b, lower % p.b.rows, col % p.b.cols);
         const uint at = 4 * (row * p.cols + col);
         result[(p.result + at) / 4] = base[(p.base + at) / 4] + p.scale * change;
     }

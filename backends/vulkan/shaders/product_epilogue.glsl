@@ -1,7 +1,7 @@
-// A product's arguments, and the way from its sums to its output: biases, activation or gate, and residual.
+// A product's arguments, and the way from its sums to its output: biases, activation or gate, factors and residual.
 
 layout(push_constant) uniform Arguments {
-    Rows x, weight, bias, sample_bias, residual, result;
+    Rows x, weight, bias, sample_bias, factors, residual, result;
     uint first_row, end_row;
     uint outputs; // Vectors; of a gated product, half the weight's.
     uint inputs;  // Vectors.
@@ -12,6 +12,7 @@ layout(push_constant) uniform Arguments {
 
 layout(binding = 2) readonly buffer Bias { uvec2 bias[]; };
 layout(binding = 4) readonly buffer SampleBias { uvec4 sample_bias[]; };
+layout(binding = 4) readonly buffer Factors { uvec4 factors[]; };
 layout(binding = 3) readonly buffer Residual { uvec4 residual[]; };
 layout(binding = 5) writeonly buffer Result { uvec4 result[]; };
 layout(binding = 5) writeonly buffer HalfResult { uvec2 half_result[]; };
@@ -41,5 +42,8 @@ void finish(uint row, uint column, mat2x4 sums, uvec4 added) {
     }
     if (p.sample_bias.stride != 0)
         sums += unpack8(sample_bias[locate(p.sample_bias, row / uint(p.out_height * p.out_width), column)]);
-    result[locate(p.result, row, column)] = pack8(activate(sums, p.curve) + unpack8(added));
+    sums = activate(sums, p.curve);
+    if (p.factors.stride != 0)
+        sums = matrixCompMult(sums, unpack8(factors[p.factors.offset + column]));
+    result[locate(p.result, row, column)] = pack8(sums + unpack8(added));
 }

@@ -29,7 +29,7 @@ uvec4 weight_fetched[weight_passes];
 
 void fetch() {
     fetch_x();
-    const uint column = min(gl_WorkGroupID.x * col_threads + gl_LocalInvocationIndex % col_threads, (p.outputs << p.gated) - 1);
+    const uint column = min(own_tile.x * col_threads + gl_LocalInvocationIndex % col_threads, (p.outputs << p.gated) - 1);
     [[unroll]] for (uint i = 0; i < weight_passes; ++i) {
         const uint depth = 8 * input_vector + gl_LocalInvocationIndex / col_threads + i * row_threads;
         const uint row = p.weight.offset + (tap * 8 * p.inputs + depth) * (p.outputs << p.gated);

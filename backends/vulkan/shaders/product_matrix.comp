@@ -54,7 +54,7 @@ void main() {
     start_walk();
     [[unroll]] for (uint i = 0; i < weight_passes; ++i) {
         // Columns past the last repeat it, and are not written.
-        const uint col = gl_WorkGroupID.x * tile_cols + own_row + i * rows_per_pass;
+        const uint col = own_tile.x * tile_cols + own_row + i * rows_per_pass;
         const uint row = min(p.gated != 0 ? col / 8 * 4 + col % 4 : col, 8 * p.outputs - 1);
         weight_offsets[i] = p.weight.offset + (row + p.gated * (col / 4 % 2) * 8 * p.outputs) * p.taps * p.inputs + own_column;
     }

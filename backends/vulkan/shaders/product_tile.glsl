@@ -20,6 +20,7 @@ const uint rows_per_pass = threads / depth_vectors;
 const uint x_passes = tile_rows / rows_per_pass;
 const uint no_source = ~0u;
 
+uvec2 own_tile; // Its column and its row.
 uint own_row, own_column; // This thread copies one vector of every rows_per_pass-th row.
 uint tap, input_vector, tiles;
 uint x_offsets[x_passes];
@@ -27,8 +28,18 @@ uint x_origins[x_passes]; // The sample's first pixel.
 uint x_corners[x_passes]; // The first tap's row and column, each plus one, in 16 bits.
 uvec4 x_fetched[x_passes];
 
+// Workgroups go down a band of rows before they go across, so that those which run together share their weights.
+// Else a weight that is larger than the cache would be read from memory again for every row of tiles.
+uvec2 find_tile() {
+    const uint band = 8;
+    const uint top = gl_WorkGroupID.y / band * band;
+    const uint height = min(band, gl_NumWorkGroups.y - top);
+    const uint index = gl_WorkGroupID.y % band * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+    return uvec2(index / height, top + index % height);
+}
+
 uint tile_row() {
-    return p.first_row + gl_WorkGroupID.y * tile_rows;
+    return p.first_row + own_tile.y * tile_rows;
 }
 
 void find_sources() {
@@ -41,6 +52,7 @@ void find_sources() {
 }
 
 void start_walk() {
+    own_tile = find_tile();
     own_row = gl_LocalInvocationIndex / depth_vectors;
     own_column = gl_LocalInvocationIndex % depth_vectors;
     const uint tap_tiles = (p.inputs + depth_vectors - 1) / depth_vectors;
@@ -83,12 +95,12 @@ void advance() {
 
 // In these two, row and column, in vectors, are within the tile.
 uvec4 residual_of(uint row, uint column) {
-    return p.splits > 1 ? uvec4(0) : fetch_residual(tile_row() + row, gl_WorkGroupID.x * (tile_cols / 8) + column);
+    return p.splits > 1 ? uvec4(0) : fetch_residual(tile_row() + row, own_tile.x * (tile_cols / 8) + column);
 }
 
 void write_sums(uint row, uint column, mat2x4 sums, uvec4 added) {
     row += tile_row();
-    column += gl_WorkGroupID.x * (tile_cols / 8);
+    column += own_tile.x * (tile_cols / 8);
     if (row >= p.end_row || column >= p.outputs << p.gated)
         return;
     if (p.splits > 1) {

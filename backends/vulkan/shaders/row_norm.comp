@@ -5,15 +5,21 @@
 
 layout(local_size_x = light_threads) in;
 
+layout(constant_id = 0) const bool modulated = false; // There are factors or an addend.
+
 layout(push_constant) uniform Arguments {
-    Rows x, weight, bias, result;
+    Rows x, weight, bias, factors, addend, result;
     uint first_row, end_row, vectors, team;
+    uint centred;
+    uint addend_step; // 0 if one row serves all.
     float epsilon;
 } p;
 
 layout(binding = 0) readonly buffer X { uvec4 x[]; };
 layout(binding = 1) readonly buffer Weight { uvec4 weight[]; };
 layout(binding = 2) readonly buffer Bias { uvec4 bias[]; };
+layout(binding = 3) readonly buffer Factors { uvec4 factors[]; };
+layout(binding = 4) readonly buffer Addend { uvec4 addend[]; };
 layout(binding = 5) writeonly buffer Result { uvec4 result[]; };
 
 const uint batch = 5; // Loads under way at once.
@@ -22,7 +28,7 @@ void main() {
     const uint thread = flat_workgroup() * light_threads + gl_LocalInvocationIndex;
     const uint wanted_row = p.first_row + (thread >> findLSB(p.team));
     const uint row = min(wanted_row, p.end_row - 1);
-    const float pivot = unpack2(x[locate(p.x, row, 0)].x).x;
+    const float pivot = p.centred != 0 ? unpack2(x[locate(p.x, row, 0)].x).x : 0;
     uvec4 fetched[batch];
     vec2 total = vec2(0);
     for (uint first = thread & p.team - 1; first < p.vectors; first += batch * p.team) {
@@ -40,19 +46,26 @@ void main() {
         return;
 
     total /= float(8 * p.vectors);
-    const float scale = inversesqrt(max(total.y - total.x * total.x, 0) + p.epsilon);
+    const float mean = p.centred != 0 ? total.x : 0;
+    const float variance = total.y - mean * mean; // max() could drop its NaN.
+    const float scale = inversesqrt((variance < 0 ? 0 : variance) + p.epsilon);
     const uvec4 ones = pack4(vec4(1)).xxxx;
     for (uint first = thread & p.team - 1; first < p.vectors; first += batch * p.team) {
-        uvec4 weights[batch], biases[batch];
+        uvec4 weights[batch], biases[batch], gains[batch], added[batch];
         [[unroll]] for (uint i = 0; i < batch; ++i) {
             const uint column = min(first + i * p.team, p.vectors - 1);
             fetched[i] = x[locate(p.x, row, column)];
             weights[i] = p.weight.stride != 0 ? weight[p.weight.offset + column] : ones;
             biases[i] = p.bias.stride != 0 ? bias[p.bias.offset + column] : uvec4(0);
+            gains[i] = modulated && p.factors.stride != 0 ? factors[p.factors.offset + column] : ones;
+            added[i] = modulated && p.addend.stride != 0 ? addend[locate(p.addend, row * p.addend_step, column)] : uvec4(0);
         }
-        [[unroll]] for (uint i = 0; i < batch; ++i)
+        [[unroll]] for (uint i = 0; i < batch; ++i) {
+            mat2x4 values = matrixCompMult((unpack8(fetched[i]) - pivot - mean) * scale, unpack8(weights[i])) + unpack8(biases[i]);
+            if (modulated)
+                values = matrixCompMult(values, unpack8(gains[i])) + unpack8(added[i]);
             if (first + i * p.team < p.vectors)
-                result[locate(p.result, row, first + i * p.team)] =
-                    pack8(matrixCompMult((unpack8(fetched[i]) - pivot - total.x) * scale, unpack8(weights[i])) + unpack8(biases[i]));
+                result[locate(p.result, row, first + i * p.team)] = pack8(values);
+        }
     }
 }
