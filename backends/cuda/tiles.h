@@ -15,25 +15,27 @@
     X( 64,  64, 64, 2, 2, 4) \
     X(128,  16, 64, 4, 1, 3)
 
-//     slice_width slices row_warps warp_rows keys
+//     slice_width slices row_warps warp_rows keys biased
 #define TINTYPE_ATTENTION_TILES(X) \
-    X( 48, 1, 4, 32, 64) \
-    X( 48, 1, 4, 16, 64) \
-    X( 64, 1, 4, 32, 64) \
-    X( 64, 1, 4, 16, 64) \
-    X( 80, 1, 4, 32, 64) \
-    X( 80, 1, 4, 16, 64) \
-    X(128, 1, 4, 16, 64) \
-    X(160, 1, 4, 16, 64) \
-    X(128, 4, 2, 16, 32) \
-    X(128, 4, 2, 16, 16)
+    X( 48, 1, 4, 32, 64, 0) \
+    X( 48, 1, 4, 16, 64, 0) \
+    X( 64, 1, 4, 32, 64, 0) \
+    X( 64, 1, 4, 16, 64, 0) \
+    X( 64, 1, 4, 16, 64, 1) \
+    X( 80, 1, 4, 32, 64, 0) \
+    X( 80, 1, 4, 16, 64, 0) \
+    X(128, 1, 4, 32, 64, 0) \
+    X(128, 1, 4, 16, 64, 0) \
+    X(160, 1, 4, 16, 64, 0) \
+    X(128, 4, 2, 16, 32, 0) \
+    X(128, 4, 2, 16, 16, 0)
 
 // The wide kernels serve only models that overflow f16, so they come in few tiles, which every card can hold.
 #define TINTYPE_WIDE_PRODUCT_TILES(X) \
     X(128, 128, 32, 2, 2, 4) \
     X( 64,  64, 64, 2, 2, 4)
 #define TINTYPE_WIDE_ATTENTION_TILES(X) \
-    X( 64, 1, 4, 16, 64) \
-    X(160, 1, 4, 16, 64) \
-    X(128, 4, 2, 16, 16)
+    X( 64, 1, 4, 16, 64, 1) \
+    X(160, 1, 4, 16, 64, 0) \
+    X(128, 4, 2, 16, 16, 0)
 // clang-format on

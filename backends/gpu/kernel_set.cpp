@@ -42,12 +42,15 @@ KernelSet::KernelSet(const Driver& driver, Stream stream, DType activations)
         add(products, t, std::format("product_{}_{}_{}", t.rows, t.cols, t.depth), t.row_warps * t.col_warps,
             t.shared_bytes(traits.async_copies != 0, 9));
     for (const AttentionTile& t : tiles.attentions)
-        add(attentions, t, std::format("attention_{}_{}_{}_{}", t.slice_width, t.slices, t.warp_rows, t.keys),
+        add(attentions, t,
+            std::format("attention_{}_{}_{}_{}_{:d}", t.slice_width, t.slices, t.warp_rows, t.keys, t.biased),
             t.row_warps * t.slices, t.shared_bytes());
     add_partial_sums = find("add_partial_sums");
     group_statistics = find("group_statistics");
     group_norm = find("group_norm");
     row_norm = find("row_norm");
+    long_row_norm = find("long_row_norm");
+    rope = find("rope");
     pointwise = find("pointwise");
     prepare_values = find("prepare_values");
     prepare_vectors = find("prepare_vectors");

@@ -24,7 +24,7 @@ struct KernelSet {
     KernelTraits traits{};
     std::vector<TiledKernel<ProductTile>> products;
     std::vector<TiledKernel<AttentionTile>> attentions;
-    Function add_partial_sums, group_statistics, group_norm, row_norm, pointwise;
+    Function add_partial_sums, group_statistics, group_norm, row_norm, long_row_norm, rope, pointwise;
     Function prepare_values, prepare_vectors, fold_filter;
     Function expand_part{}, patch_values{}, patch_tiles{}, rescale_part{}; ///< Only in the set for f16.
 };

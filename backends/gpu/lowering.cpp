@@ -2,6 +2,7 @@
 
 #include "backends/gpu/tile_choice.h"
 
+#include <bit>
 #include <cstring>
 #include <format>
 #include <limits>
@@ -41,7 +42,10 @@ public:
     Lowered result() && { return std::move(lowered_); }
 
     void operator()(const Linear& linear) {
-        product({.taps = 1, .gated = linear.gated ? 1 : 0, .curve = curve_of(linear.activation)});
+        product({.factors = in(Linear::factors),
+                 .taps = 1,
+                 .gated = linear.gated ? 1 : 0,
+                 .curve = curve_of(linear.activation)});
     }
 
     void operator()(const Conv2d& conv) {
@@ -66,17 +70,21 @@ public:
     }
 
     void operator()(const Attention& attention) {
-        const AttentionArguments p{in(Attention::q),
-                                   in(Attention::k),
-                                   in(Attention::v),
-                                   rows_of(op_.out),
-                                   in(Attention::key_lengths).address,
-                                   rows_in(op_.out) / attention.batch,
-                                   rows_in(op_.in[Attention::k]) / attention.batch,
-                                   cols_in(op_.out) / attention.heads,
-                                   attention.causal ? 1 : 0,
-                                   attention.scale};
-        const auto& kernel = choose_attention(kernels_, p.head_size, p.queries, attention.batch * attention.heads);
+        const View& k = op_.in[Attention::k];
+        const AttentionArguments p{.q = in(Attention::q),
+                                   .k = rows_of(k),
+                                   .v = in(Attention::v),
+                                   .out = rows_of(op_.out),
+                                   .key_lengths = in(Attention::key_lengths).address,
+                                   .bias = in(Attention::bias).address,
+                                   .queries = rows_in(op_.out) / attention.batch,
+                                   .keys = rows_in(k) / attention.batch,
+                                   .head_size = cols_in(op_.out) / attention.heads,
+                                   .group = cols_in(op_.out) / cols_in(k),
+                                   .causal = attention.causal ? 1 : 0,
+                                   .scale = attention.scale};
+        const auto& kernel = choose_attention(kernels_, p.head_size, p.queries, attention.batch * attention.heads,
+                                              static_cast<bool>(op_.in[Attention::bias]));
         launch(kernel.function, {divide_up(p.queries, kernel.tile.rows()), attention.heads, attention.batch},
                kernel.threads, p, kernel.tile.shared_bytes());
     }
@@ -101,9 +109,39 @@ public:
     }
 
     void operator()(const RowNorm& norm) {
-        launch_light(kernels_.row_norm, op_.out.rows * kernels_.traits.warp_size,
-                     RowNormArguments{in(RowNorm::x), in(RowNorm::weight), in(RowNorm::bias), rows_of(op_.out),
-                                      rows_in(op_.out), cols_in(op_.out), norm.epsilon});
+        RowNormArguments p{.x = in(RowNorm::x),
+                           .weight = in(RowNorm::weight),
+                           .bias = in(RowNorm::bias),
+                           .factors = in(RowNorm::factors),
+                           .addend = in(RowNorm::addend),
+                           .out = rows_of(op_.out),
+                           .rows = rows_in(op_.out),
+                           .channels = cols_in(op_.out),
+                           .centred = norm.centred ? 1 : 0,
+                           .epsilon = norm.epsilon};
+        if (op_.in[RowNorm::addend].rows == 1)
+            p.addend.stride = 0;
+        if (p.channels > short_row_share * kernels_.traits.warp_size * vector_width)
+            launch(kernels_.long_row_norm, {p.rows, 1, 1}, long_row_threads, p);
+        else
+            launch_light(kernels_.row_norm, op_.out.rows * kernels_.traits.warp_size, p);
+    }
+
+    void operator()(const Rope& rope) {
+        const View& turns = op_.in[Rope::turns];
+        const auto vectors = static_cast<unsigned>(turns.cols / vector_width);
+        const RopeArguments p{.x = in(Rope::x),
+                              .weight = in(Rope::weight),
+                              .turns = rows_of(turns),
+                              .out = rows_of(op_.out),
+                              .rows = rows_in(op_.out),
+                              .tokens = rows_in(turns),
+                              .heads = cols_in(op_.out) / cols_in(turns),
+                              .head_size = cols_in(turns),
+                              .team = static_cast<int>(std::bit_ceil((vectors + 1) / 2)),
+                              .by_halves = rope.by_halves ? 1 : 0,
+                              .epsilon = rope.epsilon};
+        launch_light(kernels_.rope, op_.out.rows * p.heads * p.team, p);
     }
 
     void operator()(const Elementwise& elementwise) {
@@ -114,7 +152,6 @@ public:
                    .curve = curve_of(elementwise.activation)});
     }
 
-    void operator()(const Rope& /*rope*/) { throw failure("rope"); }
     void operator()(const Gather& /*gather*/) { pointwise({.indices = address_of(op_.in[Gather::indices])}); }
 
     void operator()(const Copy& /*copy*/) { pointwise({}); }
@@ -163,7 +200,8 @@ public:
                                address_of(op_.out),
                                rows_in(op_.out),
                                cols_in(op_.out),
-                               patch.scale};
+                               patch.scale,
+                               patch.first_row};
         if (patch.product == PatchPart::Product::low_rank || patch.product == PatchPart::Product::hadamard)
             launch(kernels_.patch_tiles, {divide_up(p.rows, patch_side) * divide_up(p.cols, patch_side), 1, 1},
                    light_threads, p);

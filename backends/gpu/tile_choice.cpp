@@ -52,16 +52,20 @@ ProductChoice choose_product(const KernelSet& kernels, const ProductArguments& p
     return best;
 }
 
-// Of the narrowest tiles that hold a head, the largest that still keeps most multiprocessors busy.
+// Of the narrowest tiles that hold a head, the largest that still keeps most multiprocessors busy, each with a second
+// block to work on while the first takes its softmax.
 const TiledKernel<AttentionTile>& choose_attention(const KernelSet& kernels, int head_size, int queries,
-                                                   int heads_in_batch) {
+                                                   int heads_in_batch, bool biased) {
+    const auto leaves_idle = [&](const TiledKernel<AttentionTile>& kernel) {
+        return kernel.resident_blocks < 2 ||
+               divide_up(queries, kernel.tile.rows()) * heads_in_batch < kernels.card.multiprocessors * 3 / 4;
+    };
     const TiledKernel<AttentionTile>* best = nullptr;
     for (const TiledKernel<AttentionTile>& kernel : kernels.attentions) {
-        if (kernel.tile.width() < head_size)
+        if (kernel.tile.width() < head_size || (biased && !kernel.tile.biased))
             continue;
-        const bool finer =
-            best != nullptr && kernel.tile.width() == best->tile.width() && kernel.tile.rows() < best->tile.rows() &&
-            divide_up(queries, best->tile.rows()) * heads_in_batch < kernels.card.multiprocessors * 3 / 4;
+        const bool finer = best != nullptr && kernel.tile.width() == best->tile.width() &&
+                           kernel.tile.rows() < best->tile.rows() && !kernel.tile.biased && leaves_idle(*best);
         if (best == nullptr || finer)
             best = &kernel;
     }

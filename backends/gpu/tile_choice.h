@@ -27,6 +27,6 @@ struct ProductChoice {
 ProductChoice choose_product(const KernelSet& kernels, const ProductArguments& product);
 
 const TiledKernel<AttentionTile>& choose_attention(const KernelSet& kernels, int head_size, int queries,
-                                                   int heads_in_batch);
+                                                   int heads_in_batch, bool biased);
 
 } // namespace tintype::gpu

@@ -34,6 +34,8 @@ std::map<std::string, Expected> expected_kernels(int wave_size, DType activation
                                             {"group_statistics", {group_threads, sizeof(GroupArguments)}},
                                             {"group_norm", {group_threads, sizeof(GroupArguments)}},
                                             {"row_norm", {light_threads, sizeof(RowNormArguments)}},
+                                            {"long_row_norm", {long_row_threads, sizeof(RowNormArguments)}},
+                                            {"rope", {light_threads, sizeof(RopeArguments)}},
                                             {"pointwise", {light_threads, sizeof(PointwiseArguments)}},
                                             {"prepare_values", {light_threads, sizeof(PrepareArguments)}},
                                             {"prepare_vectors", {light_threads, sizeof(PrepareArguments)}}};
@@ -48,7 +50,7 @@ std::map<std::string, Expected> expected_kernels(int wave_size, DType activation
         kernels[std::format("product_{}_{}_{}", t.rows, t.cols, t.depth)] = {
             t.row_warps * t.col_warps * wave_size, sizeof(ProductArguments), t.shared_bytes(false, 9)};
     for (const AttentionTile& t : tiles.attentions)
-        kernels[std::format("attention_{}_{}_{}_{}", t.slice_width, t.slices, t.warp_rows, t.keys)] = {
+        kernels[std::format("attention_{}_{}_{}_{}_{:d}", t.slice_width, t.slices, t.warp_rows, t.keys, t.biased)] = {
             t.row_warps * t.slices * wave_size, sizeof(AttentionArguments), t.shared_bytes()};
     return kernels;
 }

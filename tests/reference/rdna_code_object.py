@@ -23,14 +23,17 @@ def structure(*groups):
 Rows = structure((c_uint64, "address"), (c_int, "stride"))
 Curve = c_float * 3
 Product = structure(
-    (Rows, "x weight bias sample_bias residual out"),
+    (Rows, "x weight bias sample_bias factors residual out"),
     (c_uint64, "partial_sums"),
     (c_int, "rows outputs inputs taps splits gated"),
     (Curve, "curve"),
     (c_int, "height width out_height out_width stride pad upsample"),
 )
 Attention = structure(
-    (Rows, "q k v out"), (c_uint64, "key_lengths"), (c_int, "queries keys head_size causal"), (c_float, "scale")
+    (Rows, "q k v out"),
+    (c_uint64, "key_lengths bias"),
+    (c_int, "queries keys head_size group causal"),
+    (c_float, "scale"),
 )
 Group = structure(
     (Rows, "x weight bias out"),
@@ -39,7 +42,7 @@ Group = structure(
     (c_float, "epsilon"),
     (Curve, "curve"),
 )
-RowNorm = structure((Rows, "x weight bias out"), (c_int, "rows channels"), (c_float, "epsilon"))
+RowNorm = structure((Rows, "x weight bias factors addend out"), (c_int, "rows channels centred"), (c_float, "epsilon"))
 Pointwise = structure((Rows, "a b out"), (c_uint64, "indices"), (c_int, "rows channels run multiply"), (Curve, "curve"))
 Prepare = structure(
     (c_uint64, "source out"), (c_uint8, "dtype"), (c_int, "rows inputs taps out_rows out_inputs"), (c_float, "factor")

@@ -95,9 +95,9 @@ def attention(code, name, size, queries, keys, heads=1, causal=0, lengths=()):
     batch = len(lengths) or 1
     q, k, v = (noise(code, batch * n, heads * size, scale) for n, scale in ((queries, 2), (keys, 1), (keys, 1)))
     out, counts = Matrix(code, batch * queries, heads * size), np.array(lengths or [keys], np.int32)
-    p = gpu.Attention(q.rows, k.rows, v.rows, out.rows, counts.ctypes.data if lengths else 0, queries, keys, size)
-    p.causal, p.scale = causal, size**-0.5
-    _, slices, warp_rows, _ = map(int, name.split("_")[1:])
+    p = gpu.Attention(q.rows, k.rows, v.rows, out.rows, counts.ctypes.data if lengths else 0, 0, queries, keys, size)
+    p.group, p.causal, p.scale = 1, causal, size**-0.5
+    _, slices, warp_rows, *_ = map(int, name.split("_")[1:])
     code.launch(name, (divide_up(queries, code.threads(name) // gpu.WAVE // slices * warp_rows), heads, batch), p)
 
     q, k, v = (m.values.reshape(batch, -1, heads, size) for m in (q, k, v))
@@ -127,7 +127,7 @@ def group_norm(code, name, batch=2, pixels=37, channels=120, groups=4, blocks=2)
 def row_norm(code, name, rows=11, channels=328):
     x, weight, bias = noise(code, rows, channels, mean=3), noise(code, 1, channels), noise(code, 1, channels)
     out = Matrix(code, rows, channels)
-    p = gpu.RowNorm(x.rows, weight.rows, bias.rows, out.rows, rows, channels, 1e-5)
+    p = gpu.RowNorm(x.rows, weight.rows, bias.rows, out=out.rows, rows=rows, channels=channels, centred=1, epsilon=1e-5)
     launch_light(code, name, rows * gpu.WAVE, p)
     return out.values, normalised(x.values, 1) * weight.values + bias.values
 

@@ -38,7 +38,7 @@ struct FoldArguments {
 /// Linear layers and convolutions are one product: out[row] = sum over taps of x[source(row, tap)] weight[tap]^T.
 /// A prepared weight is [outputs][taps][inputs].
 struct ProductArguments {
-    Rows x, weight, bias, sample_bias, residual, out;
+    Rows x, weight, bias, sample_bias, factors, residual, out;
     std::uint64_t partial_sums; ///< f32 [splits][rows][outputs], if the sum is split.
     int rows;                   ///< With a folded filter, those of one corner: as many as x has.
     int outputs;                ///< Of a gated product, half the weight's rows.
@@ -53,9 +53,10 @@ struct ProductArguments {
 
 struct AttentionArguments {
     Rows q, k, v, out;
-    std::uint64_t key_lengths;
+    std::uint64_t key_lengths, bias;
     int queries, keys; ///< Of one sample.
     int head_size;
+    int group; ///< How many heads of queries share one of keys and values.
     int causal;
     float scale;
 };
@@ -77,9 +78,25 @@ struct GroupArguments {
 
 constexpr int light_threads = 256;
 
+/// Of a row norm: how many of a row's vectors each thread keeps in registers.
+constexpr int short_row_share = 5;
+constexpr int long_row_share = 4;
+/// A row too long for one warp's registers gets a block of this size.
+constexpr int long_row_threads = 128;
+
 struct RowNormArguments {
-    Rows x, weight, bias, out;
+    Rows x, weight, bias, factors, addend, out; ///< An addend of a single row has the stride 0.
     int rows, channels;
+    int centred;
+    float epsilon;
+};
+
+struct RopeArguments {
+    Rows x, weight, turns, out; ///< The turns' vectors are of eight f32.
+    int rows, tokens;
+    int heads, head_size;
+    int team; ///< Threads for each head: a power of two, and at least half as many as it has vectors.
+    int by_halves;
     float epsilon;
 };
 
@@ -126,6 +143,7 @@ struct PatchArguments {
     std::uint64_t base, out;
     int rows, cols;
     float scale;
+    int first_row;
 };
 
 /// How many rows or inputs a block rescales.

@@ -62,6 +62,10 @@ private:
 
 /// The softmax of 16 rows, taken a tile of scores at a time: earlier sums are rescaled when the maximum rises.
 class OnlineSoftmax {
+    /// A row's peak follows its maximum only once weights would pass 2 to this power, which after the first tile is
+    /// rare.
+    static constexpr float headroom = 8;
+
 public:
     TINTYPE_DEVICE OnlineSoftmax() {
 #pragma unroll
@@ -79,11 +83,13 @@ public:
             float peak = peak_[r];
             for_row(scores, r, [&](float score) { peak = fmaxf(peak, score); });
             peak = Accumulator::row_max(peak);
-            const float fade = fast_exp2((peak_[r] - peak) * scale);
-            const float offset = -peak * scale;
-            peak_[r] = peak;
-            total_[r] *= fade;
-            for_row(out, r, [&](float& sum) { sum *= fade; });
+            if (const float rise = (peak - peak_[r]) * scale; rise > headroom) {
+                const float fade = fast_exp2(-rise);
+                peak_[r] = peak;
+                total_[r] *= fade;
+                for_row(out, r, [&](float& sum) { sum *= fade; });
+            }
+            const float offset = -peak_[r] * scale;
             for_row(scores, r, [&](float& score) { total_[r] += score = fast_exp2(fmaf(score, scale, offset)); });
         }
     }
@@ -123,30 +129,37 @@ TINTYPE_DEVICE void attention(const AttentionArguments& p) {
     std::byte* const shared = shared_memory();
     const SharedTile keys{shared_address(shared)};
     const SharedTile values{keys.at(Tile.keys, 0, 0)};
+    const SharedTile staged_queries{keys.at(Tile.first_query_row(), 0, 0)};
     const int first_query = blockIdx.x * Tile.rows();
     const int head = blockIdx.y * p.head_size / vector_width;
+    const int key_head = blockIdx.y / p.group * p.head_size / vector_width;
     const int sample = blockIdx.z;
     const int warp_row = warp() / Tile.slices * Tile.warp_rows;
     const int slice = warp() % Tile.slices;
 
     HeadLoader<Tile, Tile.rows()> query_loader;
-    query_loader.start(keys, locate(p.q, sample * p.queries + first_query, head), p.q.stride, p.queries - first_query,
-                       p.head_size);
+    query_loader.start(staged_queries, locate(p.q, sample * p.queries + first_query, head), p.q.stride,
+                       p.queries - first_query, p.head_size);
     int key_count = p.key_lengths ? min(p.keys, global_pointer<int>(p.key_lengths)[sample]) : p.keys;
     if (p.causal)
         key_count = min(key_count, first_query + Tile.rows());
     query_loader.finish();
     LeftFragment queries[down][depth];
+    const auto load_queries = [&](int d) {
 #pragma unroll
-    for (int i = 0; i < down; ++i)
+        for (int i = 0; i < down; ++i)
+            queries[i][d].load(staged_queries, warp_row + i * fragment, slice * Tile.slice_width + d * fragment);
+    };
+    if constexpr (Tile.holds_queries()) {
 #pragma unroll
         for (int d = 0; d < depth; ++d)
-            queries[i][d].load(keys, warp_row + i * fragment, slice * Tile.slice_width + d * fragment);
-    __syncthreads();
+            load_queries(d);
+        __syncthreads();
+    }
 
     HeadLoader<Tile, Tile.keys> loader;
     const auto start = [&](SharedTile to, const Rows& from, int first_key) {
-        loader.start(to, locate(from, sample * p.keys + first_key, head), from.stride, key_count - first_key,
+        loader.start(to, locate(from, sample * p.keys + first_key, key_head), from.stride, key_count - first_key,
                      p.head_size);
     };
     start(keys, p.k, 0);
@@ -160,6 +173,8 @@ TINTYPE_DEVICE void attention(const AttentionArguments& p) {
         Accumulator scores[down][across] = {};
 #pragma unroll
         for (int d = 0; d < depth; ++d) {
+            if constexpr (!Tile.holds_queries())
+                load_queries(d);
 #pragma unroll
             for (int j = 0; j < across; ++j) {
                 RightFragment key;
@@ -197,6 +212,13 @@ TINTYPE_DEVICE void attention(const AttentionArguments& p) {
             });
         }
 
+        if (Tile.biased && p.bias) {
+            const float* const bias = global_pointer<float>(p.bias) + blockIdx.y * (p.queries + p.keys - 1);
+            for_each_score([&, unit = 1 / p.scale](float& score, int, int row, int column) {
+                const int query = min(first_query + warp_row + row, p.queries - 1);
+                score = fmaf(bias[p.queries - 1 - query + min(first_key + column, p.keys - 1)], unit, score);
+            });
+        }
         if (p.causal || first_key + Tile.keys > key_count) {
             for_each_score([&](float& score, int, int row, int column) {
                 if (first_key + column >= (p.causal ? min(key_count, first_query + warp_row + row + 1) : key_count))

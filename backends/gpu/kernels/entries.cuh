@@ -1,10 +1,11 @@
 #pragma once
 
 #include "backends/gpu/kernels/attention.cuh"
-#include "backends/gpu/kernels/norms.cuh"
+#include "backends/gpu/kernels/group_norm.cuh"
 #include "backends/gpu/kernels/patches.cuh"
 #include "backends/gpu/kernels/pointwise.cuh"
 #include "backends/gpu/kernels/product.cuh"
+#include "backends/gpu/kernels/row_norms.cuh"
 #include "backends/gpu/kernels/weights.cuh"
 
 // Everything that the host looks up by name. A vendor compiles its shim and then this file, twice: with Half as
@@ -25,9 +26,10 @@ __device__ gpu::KernelTraits kernel_traits{gpu::warp_size, gpu::async_copies};
     TINTYPE_ENTRY(product_##rows##_##cols##_##depth, (row_warps) * (col_warps) * gpu::warp_size, ProductArguments,     \
                   product<gpu::ProductTile{rows, cols, depth, row_warps, col_warps, stages}>)
 
-#define TINTYPE_ATTENTION_ENTRY(slice_width, slices, row_warps, warp_rows, keys)                                       \
-    TINTYPE_ENTRY(attention_##slice_width##_##slices##_##warp_rows##_##keys, (row_warps) * (slices) * gpu::warp_size,  \
-                  AttentionArguments, attention<gpu::AttentionTile{slice_width, slices, row_warps, warp_rows, keys}>)
+#define TINTYPE_ATTENTION_ENTRY(slice_width, slices, row_warps, warp_rows, keys, biased)                               \
+    TINTYPE_ENTRY(attention_##slice_width##_##slices##_##warp_rows##_##keys##_##biased,                                \
+                  (row_warps) * (slices) * gpu::warp_size, AttentionArguments,                                         \
+                  attention<gpu::AttentionTile{slice_width, slices, row_warps, warp_rows, keys, biased}>)
 
 #ifdef TINTYPE_WIDE_KERNELS
 TINTYPE_WIDE_PRODUCT_TILES(TINTYPE_PRODUCT_ENTRY)
@@ -41,7 +43,9 @@ TINTYPE_ENTRY(add_partial_sums, gpu::light_threads, ProductArguments, add_partia
 TINTYPE_ENTRY(fold_filter, gpu::light_threads, FoldArguments, fold_filter)
 TINTYPE_ENTRY(group_statistics, gpu::group_threads, GroupArguments, group_statistics)
 TINTYPE_ENTRY(group_norm, gpu::group_threads, GroupArguments, group_norm)
-TINTYPE_ENTRY(row_norm, gpu::light_threads, RowNormArguments, row_norm)
+TINTYPE_ENTRY(row_norm, gpu::light_threads, RowNormArguments, row_norm<false>)
+TINTYPE_ENTRY(long_row_norm, gpu::long_row_threads, RowNormArguments, row_norm<true>)
+TINTYPE_ENTRY(rope, gpu::light_threads, RopeArguments, rope)
 TINTYPE_ENTRY(pointwise, gpu::light_threads, PointwiseArguments, pointwise)
 TINTYPE_ENTRY(prepare_values, gpu::light_threads, PrepareArguments, prepare_values)
 TINTYPE_ENTRY(prepare_vectors, gpu::light_threads, PrepareArguments, prepare_vectors)

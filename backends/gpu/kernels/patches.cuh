@@ -11,9 +11,10 @@ TINTYPE_DEVICE void patch_values(const PatchArguments& p) {
     const int col = index % p.cols;
     if (row >= p.rows)
         return;
-    const float change =
-        p.b.address ? read_float(p.a, row / p.b.rows, col / p.b.cols) * read_float(p.b, row % p.b.rows, col % p.b.cols)
-                    : read_float(p.a, row, col);
+    const int line = p.first_row + row;
+    const float change = p.b.address ? read_float(p.a, line / p.b.rows, col / p.b.cols) *
+                                           read_float(p.b, line % p.b.rows, col % p.b.cols)
+                                     : read_float(p.a, row, col);
     global_pointer<float>(p.out)[index] = fmaf(p.scale, change, read_at<float>(p.base, index));
 }
 

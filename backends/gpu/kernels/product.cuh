@@ -102,9 +102,16 @@ TINTYPE_DEVICE void product(const ProductArguments& p) {
     constexpr int down = Tile.rows / Tile.row_warps / fragment;
     constexpr int across = Tile.cols / Tile.col_warps / fragment;
 
+    // Blocks go down a band of rows before they go across, so that those which run together share both operands in the
+    // cache.
+    constexpr int band = 8;
+    const int row_tiles = (p.rows + Tile.rows - 1) / Tile.rows;
     const int col_tiles = ((p.outputs << p.gated) + Tile.cols - 1) / Tile.cols;
-    const int first_row = blockIdx.x / col_tiles * Tile.rows;
-    const int first_col = blockIdx.x % col_tiles * Tile.cols;
+    const int band_top = blockIdx.x / (band * col_tiles) * band;
+    const int band_height = min(band, row_tiles - band_top);
+    const unsigned in_band = blockIdx.x - band_top * col_tiles;
+    const int first_row = (band_top + in_band % band_height) * Tile.rows;
+    const int first_col = in_band / band_height * Tile.cols;
     const int warp_row = warp() / Tile.col_warps * down * fragment;
     const int warp_col = warp() % Tile.col_warps * across * fragment;
 

@@ -3,7 +3,7 @@
 #include "backends/gpu/kernels/tiles.h"
 #include "backends/gpu/kernels/vector.cuh"
 
-// From a product's sums to its output: biases, activation or gate, and residual.
+// From a product's sums to its output: biases, activation or gate, factors, and residual.
 
 namespace tintype::gpu {
 
@@ -13,6 +13,12 @@ TINTYPE_DEVICE Values biased(const ProductArguments& p, Values sums, int row, in
     if (p.sample_bias.address)
         sums += load(p.sample_bias, row / (p.out_height * p.out_width), column);
     return sums;
+}
+
+TINTYPE_DEVICE void activate_and_scale(const ProductArguments& p, Values& values, int column) {
+    activate(values, p.curve);
+    if (p.factors.address)
+        values *= load(p.factors, 0, column);
 }
 
 TINTYPE_DEVICE float* partial_sums(const ProductArguments& p, int split, int row, int column) {
@@ -78,7 +84,7 @@ TINTYPE_DEVICE void write_sums(const ProductArguments& p, const Accumulator (&su
                     activate(gate, p.curve);
                     values *= gate;
                 } else {
-                    activate(values, p.curve);
+                    activate_and_scale(p, values, column);
                 }
                 if (p.residual.address)
                     values += unpack(residuals[down][turn]);
@@ -101,7 +107,7 @@ TINTYPE_DEVICE void add_partial_sums(const ProductArguments& p) {
 #pragma unroll 4
     for (int split = 0; split < p.splits; ++split)
         values += load(partial_sums(p, split, row, column));
-    activate(values, p.curve);
+    activate_and_scale(p, values, column);
     store(p.out, row, column, values += residual);
 }
 

@@ -4,7 +4,7 @@
 
 // The shapes in which the two heavy kernels can be compiled. Each vendor lists its own, in TINTYPE_PRODUCT_TILES,
 // TINTYPE_ATTENTION_TILES and their TINTYPE_WIDE_ twins; a row becomes a kernel, and an entry in the host's table.
-// Attention tiles go by width, and within one width the largest first.
+// Attention tiles go by width, and within one width the largest first and a biased one last.
 
 namespace tintype::gpu {
 
@@ -41,13 +41,19 @@ struct AttentionTile {
     int slice_width, slices;
     int row_warps, warp_rows;
     int keys;
+    bool biased; ///< Whether it can add a bias, which costs registers even where there is none.
 
     constexpr int width() const { return slice_width * slices; }
     constexpr int rows() const { return row_warps * warp_rows; }
     /// An odd number of vectors, so that eight rows fall into eight different banks.
     constexpr int row_bytes() const { return width() * 2 + vector_bytes; }
-    /// Queries, and later results, pass through the memory that holds keys and values in between.
-    constexpr int operand_bytes() const { return (rows() > 2 * keys ? rows() : 2 * keys) * row_bytes(); }
+    /// Whether a warp's registers have room for its queries beside its sums.
+    constexpr bool holds_queries() const { return warp_rows * slice_width < 4096; }
+    /// Queries that are held, and later results, pass through the memory that holds keys and values in between.
+    constexpr int first_query_row() const { return holds_queries() ? 0 : 2 * keys; }
+    constexpr int operand_bytes() const {
+        return (first_query_row() + rows() > 2 * keys ? first_query_row() + rows() : 2 * keys) * row_bytes();
+    }
     constexpr int shared_bytes() const { return operand_bytes() + (slices > 1 ? slices * rows() * keys * 4 : 0); }
 };
 
