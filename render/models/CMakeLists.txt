@@ -4,6 +4,10 @@ target_sources(tintype_weights PRIVATE layouts.cpp flux1/layout.cpp flux2/layout
 add_library(tintype_models STATIC
     guidance.cpp model.cpp
     clip/text_encoder.cpp clip/weighted_text.cpp
+    flow/fed_graph.cpp flow/flow_model.cpp flow/joint_transformer.cpp flow/modulation.cpp flow/positions.cpp
+    flow/qwen_reader.cpp flow/runner.cpp flow/sources.cpp
+    flux2/model.cpp flux2/transformer.cpp
+    zimage/model.cpp zimage/transformer.cpp
     language/passes.cpp language/token_table.cpp qwen/text_encoder.cpp t5/text_encoder.cpp
     sd/prompt_batch.cpp sd/prompted_unet.cpp sd/text_reader.cpp sd/time_inputs.cpp
     sd/stable_diffusion.cpp sd/transformer.cpp sd/unet.cpp sd/unet_config.cpp sd/unet_runner.cpp

@@ -1,6 +1,8 @@
 #include "render/models/model.h"
 
+#include "render/models/flux2/model.h"
 #include "render/models/sd/stable_diffusion.h"
+#include "render/models/zimage/model.h"
 #include "render/weights/model_info.h"
 
 #include <format>
@@ -11,6 +13,8 @@ namespace {
 struct Family {
     std::string_view name;
     std::unique_ptr<Model> (*open)(const Checkpoint&, const ModelParts&);
+    std::string_view published_name; ///< Of its model for benchmarks and forecasts, if it has one.
+    std::unique_ptr<Model> (*published)(nn::Source&) = nullptr;
 };
 
 template <class T>
@@ -22,6 +26,8 @@ constexpr std::array families{
     Family{"sd1", open_as<sd::StableDiffusion>},
     Family{"sd2", open_as<sd::StableDiffusion>},
     Family{"sdxl", open_as<sd::StableDiffusion>},
+    Family{"zimage", zimage::open, "zimage", zimage::published},
+    Family{"flux2", flux2::open, "klein4b", flux2::published},
 };
 
 } // namespace
@@ -40,11 +46,16 @@ std::vector<std::unique_ptr<Prompted>> Model::prompts(Residency& residency, std:
 }
 
 std::vector<std::string_view> published_names() {
-    return {};
+    std::vector<std::string_view> names;
+    for (const Family& family : families)
+        if (family.published != nullptr)
+            names.push_back(family.published_name);
+    return names;
 }
 
-std::unique_ptr<Model> published_model(std::string_view /*name*/, nn::Source& /*source*/) {
-    return nullptr;
+std::unique_ptr<Model> published_model(std::string_view name, nn::Source& source) {
+    const auto* family = std::ranges::find(families, name, &Family::published_name);
+    return family == families.end() || family->published == nullptr ? nullptr : family->published(source);
 }
 
 std::unique_ptr<Model> open_model(const std::filesystem::path& path, const ModelParts& parts) {

@@ -121,10 +121,12 @@ int run(int argc, char** argv) {
     network->add_option("name", options.name)
         ->required()
         ->check(CLI::IsMember({"text-encoder", "text-encoder-2", "pooled", "denoiser", "decoder"}));
-    network->add_option("--input", options.input)->required();
+    network->add_option("--input", options.input, "A latent, or the tokens for CLIP");
+    network->add_option("--prompt", settings.prompt, "For the text encoders of a transformer");
+    network->add_option("--cfg", settings.cfg);
     network->add_option("--context", options.context, "The denoiser's encoded prompts");
-    network->add_option("--pooled", options.pooled, "Their pooled outputs, for SDXL");
-    network->add_option("--timestep", options.timestep);
+    network->add_option("--pooled", options.pooled, "Their pooled outputs, for SDXL and FLUX.1");
+    network->add_option("--timestep", options.timestep, "For a transformer, sigma");
 
     try {
         app.parse(argc, app.ensure_utf8(argv));

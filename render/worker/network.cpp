@@ -1,26 +1,47 @@
 #include "render/worker/commands.h"
 
+#include "render/models/flow/flow_model.h"
+#include "render/models/flow/runner.h"
 #include "render/models/sd/stable_diffusion.h"
 #include "render/models/sd/unet_runner.h"
 #include "render/models/vae/decoder_runner.h"
 #include "render/models/vae/kl_decoder.h"
-#include "render/weights/model_info.h"
 #include "render/worker/devices.h"
 
 namespace tintype::worker {
 namespace {
 
 std::vector<float> read_floats(const std::filesystem::path& path) {
+    if (path.empty())
+        return {};
     const MappedFile file(path);
     std::vector<float> values(file.bytes().size() / sizeof(float));
     decode(DType::f32, file.bytes().data(), values);
     return values;
 }
 
-std::vector<float> network_output(const Options& options, Residency& residency) {
+std::vector<float> network_output(const flow::FlowModel& model, const Options& options, Residency& residency) {
     const Settings& settings = options.settings;
-    require_drawable(describe_model(settings.model), settings.parts);
-    const sd::StableDiffusion model(open_checkpoint(settings.model, settings.parts), settings.parts);
+    if (options.name != "denoiser" && options.name != "decoder") {
+        flow::Text text = std::move(model.reader()(residency, {&settings.prompt, 1}, {}).front());
+        return std::move(options.name == "pooled" ? text.pooled : text.states);
+    }
+    const std::vector<float> input = read_floats(options.input);
+    const LatentShape shape = model.latent_shape(settings);
+    if (input.size() != shape.size())
+        throw bad_input("The input is no latent of that size.");
+    if (options.name == "decoder")
+        return vae::DecoderRunner(residency, model.decoder(), int(shape.height), int(shape.width))(input);
+    const flow::Text text{read_floats(options.context), read_floats(options.pooled)};
+    const flow::Transformer::Fittings needs = model.transformer().fittings();
+    if (std::ssize(text.states) % needs.text_width != 0 || std::ssize(text.pooled) != needs.pooled_width)
+        throw bad_input("The context does not fit the transformer.");
+    return flow::Runner(residency, model.transformer(), {&text, 1}, flow::FlowModel::grid_of(settings),
+                        {&options.timestep, 1}, settings.cfg)(input, 0, 0);
+}
+
+std::vector<float> network_output(const sd::StableDiffusion& model, const Options& options, Residency& residency) {
+    const Settings& settings = options.settings;
     const int height = settings.height / vae::pixels_per_latent, width = settings.width / vae::pixels_per_latent;
     std::vector<float> input = read_floats(options.input);
 
@@ -49,11 +70,8 @@ std::vector<float> network_output(const Options& options, Residency& residency) 
     if (batch == 0)
         throw bad_input("The context is shorter than one prompt.");
     const sd::ProjectedPrompts prompts(residency, model.unet(), context, std::vector(batch, tokens));
-    const sd::TimeInputs times{{options.timestep},
-                               options.pooled.empty() ? std::vector<float>() : read_floats(options.pooled),
-                               settings.height,
-                               settings.width,
-                               settings.cfg};
+    const sd::TimeInputs times{
+        {options.timestep}, read_floats(options.pooled), settings.height, settings.width, settings.cfg};
     return sd::UNetRunner(residency, model.unet(), prompts, height, width, times)(input, 0);
 }
 
@@ -63,7 +81,11 @@ void run_network(const Options& options) {
     validate(options.settings);
     const std::unique_ptr<Device> device = open_device(options.choice, options.tier);
     Residency residency(*device, {options.choice.memory_limit, options.stream});
-    const std::vector<float> output = network_output(options, residency);
+    const std::unique_ptr<const Model> model = open_model(options.settings.model, options.settings.parts);
+    const auto* transformer = dynamic_cast<const flow::FlowModel*>(model.get());
+    const std::vector<float> output =
+        transformer != nullptr ? network_output(*transformer, options, residency)
+                               : network_output(dynamic_cast<const sd::StableDiffusion&>(*model), options, residency);
     write_file(options.output, std::as_bytes(std::span(output)));
 }
 

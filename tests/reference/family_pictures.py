@@ -16,7 +16,8 @@ import numpy as np
 import seeded
 from PIL import Image
 
-REFERENCES = Path(__file__).parent / "families"
+HERE = Path(__file__).parent
+LISTS = [HERE / "families/models.json", *sorted(HERE.glob("flows/*.json"))]
 
 
 def decibels(case: dict, folder: Path, options: argparse.Namespace, **changed: str) -> float:
@@ -29,14 +30,14 @@ def decibels(case: dict, folder: Path, options: argparse.Namespace, **changed: s
     if run.returncode or run.stderr:  # A notice means that something was drawn twice.
         print(f"{case['name']}: {run.stderr.strip()}")
         return float("nan")
-    expected = np.asarray(Image.open(REFERENCES / f"{case['name']}.png").convert("RGB"), float).ravel()
+    expected = np.asarray(Image.open(case["picture"]).convert("RGB"), float).ravel()
     error = np.mean((np.fromfile(folder / "picture.rgb", np.uint8) - expected) ** 2)
     return 10 * np.log10(255**2 / max(error, 1e-10))
 
 
-def check(case: dict, modules: list, options: argparse.Namespace) -> bool:
+def check(case: dict, options: argparse.Namespace) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
-        seeded.write_files(Path(scratch), modules, case["files"], case["changes"])
+        seeded.write_files(Path(scratch), case["modules"], case["files"], case["changes"])
         right = decibels(case, Path(scratch), options)
         wrong = decibels(case, Path(scratch), options, prompt="a whale")
     passed = right >= (35 if options.tier == "bf16" else 40) > wrong
@@ -52,10 +53,14 @@ def main() -> None:
     parser.add_argument("--tier")
     parser.add_argument("--jobs", type=int, default=4, help="workers at once")
     options = parser.parse_args()
-    models = json.loads((REFERENCES / "models.json").read_text())
-    cases = [case for case in models["cases"] if not options.names or case["name"] in options.names]
+    cases = []
+    for path in LISTS:
+        models = json.loads(path.read_text())
+        for case in models["cases"]:
+            cases.append(case | {"modules": models["modules"], "picture": path.with_name(f"{case['name']}.png")})
+    cases = [case for case in cases if not options.names or case["name"] in options.names]
     with ThreadPoolExecutor(options.jobs) as pool:
-        results = list(pool.map(lambda case: check(case, models["modules"], options), cases))
+        results = list(pool.map(lambda case: check(case, options), cases))
     sys.exit(0 if results and all(results) else 1)
 
 

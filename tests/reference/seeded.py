@@ -26,7 +26,7 @@ def moments(name: str, shape: list[int]) -> tuple[float, float]:
     """The mean and the deviation of a tensor's values."""
     module, _, leaf = name.rpartition(".")
     if len(shape) < 2:
-        return float(leaf == "weight"), 0.1  # A norm's scale, or a bias.
+        return float(leaf in ("weight", "scale")), 0.1  # A norm's scale, or a bias.
     if name.endswith(("_embedding", "_embedding.weight")):
         return 0, 0.7
     gain = next((gain for gain, modules in GAINS.items() if module.endswith(modules)), 1)
@@ -44,11 +44,16 @@ def uniform(name: str, count: int) -> np.ndarray:
     return (x >> 16).astype(np.float32) / 65536 - 0.5
 
 
-def values(name: str, shape: list[int], changes: Changes | None = None) -> np.ndarray:
+def changed_moments(name: str, shape: list[int], changes: Changes | None) -> tuple[float, float]:
     mean, deviation = moments(name, shape)
     for part, (factor, offset) in (changes or {}).items():
         if part in name:
             mean, deviation = mean * factor + offset, deviation * factor
+    return mean, deviation
+
+
+def values(name: str, shape: list[int], changes: Changes | None = None) -> np.ndarray:
+    mean, deviation = changed_moments(name, shape, changes)
     spread = uniform(name, math.prod(shape)) * np.float32(deviation * math.sqrt(12))
     return (spread + np.float32(mean)).astype("<f2").reshape(shape)
 

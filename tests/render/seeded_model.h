@@ -16,7 +16,7 @@ using Changes = std::map<std::string, std::pair<double, double>>;
 inline std::pair<double, double> moments(const Row& row) {
     const std::string_view name = row.name, module = name.substr(0, name.rfind('.'));
     if (row.shape.size() < 2)
-        return {name.ends_with(".weight") ? 1 : 0, 0.1};
+        return {name.ends_with(".weight") || name.ends_with(".scale") ? 1 : 0, 0.1};
     if (name.ends_with("_embedding") || name.ends_with("_embedding.weight"))
         return {0, 0.7};
     const auto is_one_of = [&](std::initializer_list<std::string_view> endings) {
@@ -66,10 +66,14 @@ inline std::filesystem::path write_seeded(const std::filesystem::path& path, Row
     return path;
 }
 
-/// The small models of tests/reference/families.
+/// The small models that a file under tests/reference describes.
 class SmallModels {
 public:
-    static inline const std::filesystem::path references = source_dir / "tests/reference/families";
+    explicit SmallModels(const std::filesystem::path& list = source_dir / "tests/reference/families/models.json")
+        : folder_(list.parent_path()), all_(nlohmann::json::parse(read_file(list))) {}
+
+    /// What diffusers drew.
+    std::filesystem::path picture(const std::string& name) const { return folder_ / (name + ".png"); }
 
     /// Each has a name, and settings in the words of the worker's options, with paths relative to its folder.
     const nlohmann::json& cases() const { return all_.at("cases"); }
@@ -104,7 +108,8 @@ public:
     }
 
 private:
-    nlohmann::json all_ = nlohmann::json::parse(read_file(references / "models.json"));
+    std::filesystem::path folder_;
+    nlohmann::json all_;
 };
 
 } // namespace tintype::test

@@ -1,21 +1,13 @@
 #include "render/models/sd/time_inputs.h"
 
 #include "backends/platform/error.h"
+#include "render/nn/sinusoid.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace tintype::sd {
 namespace {
-
-/// Cosines, then sines, of frequencies from 1 down towards 1/10,000.
-void append_sinusoid(std::vector<float>& values, double number, int width) {
-    const int half = width / 2;
-    for (int i = 0; i < width; ++i) {
-        const double angle = number * std::pow(10000.0, -static_cast<double>(i % half) / half);
-        values.push_back(static_cast<float>(i < half ? std::cos(angle) : std::sin(angle)));
-    }
-}
 
 // LCM's has the sines first, and reaches the lowest frequency. Its guidance counts from 0 for none.
 void append_guidance(std::vector<float>& values, double cfg, int width) {
@@ -35,12 +27,12 @@ TimeRows::TimeRows(const UNetConfig& config, const TimeInputs& inputs, int promp
         throw bad_input("The pooled texts do not fit the UNet and its batch.");
     std::vector<float> sizes;
     for (const int number : {inputs.height, inputs.width, 0, 0, inputs.height, inputs.width})
-        append_sinusoid(sizes, number, config.added_width > 0 ? config.size_width : 0);
+        nn::append_sinusoid(sizes, number, config.added_width > 0 ? config.size_width : 0);
 
     std::span pooled = inputs.pooled;
     for (const double timestep : inputs.timesteps) {
         for (int row = 0; row < per_timestep; ++row, pooled = pooled.subspan(pooled_width)) {
-            append_sinusoid(time, timestep, config.base_channels());
+            nn::append_sinusoid(time, timestep, config.base_channels());
             append_guidance(guidance, inputs.cfg, config.guidance_width);
             std::ranges::copy(pooled.first(pooled_width), std::back_inserter(added));
             std::ranges::copy(sizes, std::back_inserter(added));

@@ -1,5 +1,6 @@
 #include "backends/platform/utf8_path.h"
 #include "render/pipeline/stamps.h"
+#include "render/sampling/schedule.h"
 #include "tests/render/engine/drawing.h"
 #include "tests/render/seeded_model.h"
 
@@ -10,8 +11,26 @@ using nlohmann::json;
 
 namespace {
 
+/// By name: the list that has each small model.
+std::map<std::string, std::shared_ptr<const test::SmallModels>> read_lists() {
+    std::vector lists{std::make_shared<const test::SmallModels>()};
+    for (const auto& file : std::filesystem::directory_iterator(test::source_dir / "tests/reference/flows"))
+        if (file.path().extension() == ".json")
+            lists.push_back(std::make_shared<const test::SmallModels>(file.path()));
+    std::map<std::string, std::shared_ptr<const test::SmallModels>> by_name;
+    for (const auto& list : lists)
+        for (const json& model : list->cases())
+            by_name[model.at("name")] = list;
+    return by_name;
+}
+
+const auto& small_models() {
+    static const auto models = read_lists();
+    return models;
+}
+
 std::vector<std::uint8_t> reference_of(const std::string& name) {
-    const std::string file = test::read_file(test::SmallModels::references / (name + ".png"));
+    const std::string file = test::read_file(small_models().at(name)->picture(name));
     const QImage image = QImage::fromData(QByteArrayView(file)).convertToFormat(QImage::Format_RGB888);
     std::vector<std::uint8_t> rgb;
     for (int y = 0; y < image.height(); ++y)
@@ -38,12 +57,12 @@ bool nearly_equal(std::span<const float> a, std::span<const float> b) {
 class FamiliesTest : public QObject {
     Q_OBJECT
 
-    test::SmallModels models;
     test::Scratch scratch;
     Device processor = test::open_f32_processor();
 
     Settings settingsOf(const std::string& name) {
         const std::filesystem::path folder = scratch / name;
+        const test::SmallModels& models = *small_models().at(name);
         if (!std::filesystem::exists(folder))
             models.write(name, folder);
         const json& given = models.named(name).at("settings");
@@ -88,9 +107,8 @@ private slots:
             for (std::size_t index = 0; index < devices.size(); ++index) {
                 const DeviceInfo& info = devices[index];
                 for (std::size_t tier = 0; tier < info.tier_count; ++tier)
-                    for (std::size_t turn = 0; const json& model : models.cases())
-                        if (const std::string name = model.at("name");
-                            info.kind != DeviceKind::software || turn++ % info.tier_count == tier)
+                    for (std::size_t turn = 0; const auto& [name, list] : small_models())
+                        if (info.kind != DeviceKind::software || turn++ % info.tier_count == tier)
                             QTest::addRow("%s %zu %s %s", backend, index,
                                           std::string(info.tiers.at(tier).name.view()).c_str(), name.c_str())
                                 << backend << index << tier << name.c_str();
@@ -187,6 +205,51 @@ private slots:
         QCOMPARE(preview(scratch / "absent"), plain);
         settings.parts.vae = taesd;
         QCOMPARE_GE(test::psnr(test::Drawing(pipeline, settings).rgb, tiny), 60);
+    }
+
+    void aTransformerReadsPromptsTogetherAsItDoesAlone() {
+        const Settings first = settingsOf("zimage");
+        Settings second = first;
+        second.prompt = first.negative;
+        second.negative = "a <lora:ink:0.5>whale";
+        const std::unique_ptr<Model> model = open_model(first.model);
+        const std::vector<float> x = test::noisy_latent(model->latent_shape(first).size());
+        Residency residency(processor);
+        const auto denoised = [&](const Prompted& prompted, const Settings& settings) {
+            return prompted.denoiser(residency, settings, std::array{0.5}, {})(x, 0.5, 0);
+        };
+        const std::vector together = model->prompts(residency, std::array{first, second}, {});
+        second.negative = "a whale";
+        QVERIFY(together[1]->serves(second) && !together[1]->serves(first));
+        QVERIFY(denoised(*together[0], first) == denoised(*model->prompt(residency, first, {}), first));
+        QVERIFY(denoised(*together[1], second) == denoised(*model->prompt(residency, second, {}), second));
+    }
+
+    void modulationGoesOnPastItsFirstPass() {
+        const Settings settings = settingsOf("zimage");
+        const std::unique_ptr<Model> model = open_model(settings.model);
+        const std::vector<float> x = test::noisy_latent(model->latent_shape(settings).size());
+        Residency residency(processor);
+        const std::unique_ptr<Prompted> prompted = model->prompt(residency, settings, {});
+        const std::vector sigmas = find_schedule("simple").sigmas(model->noise_levels(settings), 150);
+        const double late = sigmas[140];
+        QVERIFY(nearly_equal(prompted->denoiser(residency, settings, sigmas, {})(x, late, 140),
+                             prompted->denoiser(residency, settings, std::array{late}, {})(x, late, 0)));
+    }
+
+    void streamingATransformerChangesNoPixel() {
+        const Settings settings = settingsOf("klein");
+        Pipeline streaming(processor, {.stream_denoiser = true});
+        QCOMPARE(test::Drawing(streaming, settings).rgb, draw(settings));
+    }
+
+    void aTransformerRefusesWhatItCannotDraw() {
+        Settings settings = settingsOf("zimage");
+        settings.width = 72;
+        VERIFY_REFUSED(draw(settings), "multiples of 16");
+        settings.width = 64;
+        settings.schedule = "align_your_steps";
+        VERIFY_REFUSED(draw(settings), "made for Stable Diffusion");
     }
 
     void everyPartChangesTheStamp() {

@@ -172,6 +172,39 @@ private slots:
         }
     }
 
+    // For pictures of independent values with a known mean and deviation, the best guess has a closed form. A sampler
+    // that follows it must end with that mean and deviation, whatever fresh noise it adds on the way.
+    void everySamplerFollowsAFlow() {
+        constexpr double mean = 2, deviation = 0.5;
+        const Denoise best = [](std::span<const float> x, double sigma, std::size_t /*step*/) {
+            const double signal = 1 - sigma, spread = deviation * deviation;
+            const double trust = signal * spread / (signal * signal * spread + sigma * sigma);
+            Latent denoised;
+            for (const float value : x)
+                denoised.push_back(static_cast<float>(mean + trust * (value - signal * mean)));
+            return denoised;
+        };
+        const NoiseLevels levels = NoiseLevels::flow(1);
+        const NoiseRules& rules = find_noise("comfyui");
+        for (const Sampler& sampler : samplers()) {
+            const std::vector sigmas = sampler.sigmas(find_schedule("simple"), levels, 100, rules);
+            PictureNoise noise(rules, {1}, {1, 40, 40}, sigmas, true);
+            SamplerState state{.x = noise.start(levels)};
+            while (state.step + 1 < sigmas.size())
+                sampler.advance(state, sigmas, best, noise);
+            double sum = 0, squares = 0;
+            for (const double value : state.x) {
+                sum += value - mean;
+                squares += (value - mean) * (value - mean);
+            }
+            const double off = sum / 1600, spread = std::sqrt(squares / 1600);
+            const std::string what = std::format("{}: {} {}", sampler.name, off, spread);
+            QVERIFY2(std::abs(off) < 0.05, what.c_str());
+            // LCM is made for models that guess a whole picture, and the best guess is only a mean.
+            QVERIFY2(sampler.name == "lcm" || std::abs(spread - deviation) < 0.05, what.c_str());
+        }
+    }
+
 private:
     static void checkConstantGuess(const NoiseLevels& levels, const Sampler& sampler, const Schedule& schedule,
                                    int steps) {
