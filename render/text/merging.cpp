@@ -17,7 +17,8 @@ void append_merged(std::span<const std::int32_t> word, const FindMerge& find_mer
         symbols.push_back({word[i], i - 1, i + 1});
 
     const auto merge_at = [&](std::size_t left) {
-        const bool paired = left < symbols.size() && symbols[left].next < symbols.size();
+        const bool paired =
+            left < symbols.size() && symbols[left].id != absorbed && symbols[left].next < symbols.size();
         return paired ? find_merge(symbols[left].id, symbols[symbols[left].next].id) : std::nullopt;
     };
     using Candidate = std::pair<std::int32_t, std::size_t>; // Rank, then position.
