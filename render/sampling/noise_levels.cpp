@@ -117,8 +117,7 @@ NoiseLevels::NoiseLevels(const json& config) : scaling_(choice(config, "predicti
 }
 
 NoiseLevels NoiseLevels::flow(double shift) {
-    // A flow has no timesteps of its own. With so many, schedules of whole ones are as even as diffusers'.
-    constexpr int timesteps = 10'000;
+    constexpr int timesteps = 10'000; // A flow has none of its own. ComfyUI gives FLUX so many.
     NoiseLevels levels;
     levels.is_flow_ = true;
     levels.scaling_ = [](double sigma) { return Scaling{1, 1, float(-sigma)}; };

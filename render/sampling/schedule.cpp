@@ -81,9 +81,12 @@ std::vector<double> short_of_end(const NoiseLevels& levels, int steps) {
     return one_for_each(steps, [&](double step) { return curve(levels, step / steps); });
 }
 
+// A flow has no whole timesteps to keep to.
 std::vector<double> simple(const NoiseLevels& levels, int steps) {
     const double last = levels.last_timestep(), stride = (last + 1) / steps;
-    return one_for_each(steps, [&](double step) { return levels.sigma(last - std::floor(step * stride)); });
+    return one_for_each(steps, [&](double step) {
+        return levels.sigma(last - (levels.is_flow() ? step * stride : std::floor(step * stride)));
+    });
 }
 
 // A whole stride up from timestep 1, as often as it fits.
