@@ -1,4 +1,5 @@
 tintype_test(safetensors tintype_weights)
 tintype_test(model_files tintype_weights)
 tintype_test(listings tintype_models)
+tintype_test(layouts tintype_models)
 tintype_test(formats tintype_nn tintype_weights)

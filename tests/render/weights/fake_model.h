@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <map>
 #include <numeric>
 
 namespace tintype::test {
@@ -50,6 +51,29 @@ inline std::filesystem::path write_model(const std::filesystem::path& path, cons
     }
     const std::string start = framed(header.dump());
     std::filesystem::resize_file(write_file(path, start), start.size() + static_cast<std::size_t>(end));
+    return path;
+}
+
+/// The same as GGUF. Besides the plain types it knows Q8_0, Q4_K and Q6_K.
+inline std::filesystem::path write_gguf(const std::filesystem::path& path, const Rows& rows) {
+    const std::map<std::string, std::pair<std::uint32_t, std::int64_t>> types{// The code, and the bytes of 256 values.
+                                                                              {"F32", {0, 1024}},  {"F16", {1, 512}},
+                                                                              {"BF16", {30, 512}}, {"Q8_0", {8, 272}},
+                                                                              {"Q4_K", {12, 144}}, {"Q6_K", {14, 210}}};
+    const auto little = [](auto number) { return std::string(reinterpret_cast<const char*>(&number), sizeof number); };
+    const auto aligned = [](std::uint64_t bytes) { return (bytes + 31) / 32 * 32; };
+    std::string header = "GGUF" + little(3U) + little(std::uint64_t{rows.size()}) + little(std::uint64_t{0});
+    std::uint64_t end = 0;
+    for (const Row& row : rows) {
+        header +=
+            little(std::uint64_t{row.name.size()}) + row.name + little(static_cast<std::uint32_t>(row.shape.size()));
+        for (auto extent = row.shape.rbegin(); extent != row.shape.rend(); ++extent)
+            header += little(*extent);
+        const auto [code, bytes] = types.at(row.dtype);
+        header += little(code) + little(end);
+        end += aligned(static_cast<std::uint64_t>(elements(row.shape) * bytes / 256));
+    }
+    std::filesystem::resize_file(write_file(path, header), aligned(header.size()) + end);
     return path;
 }
 
