@@ -17,6 +17,7 @@ from diffusers.loaders import single_file_utils as converters
 CONVERTERS = {
     "zimage-turbo-single-file": converters.convert_z_image_transformer_checkpoint_to_diffusers,
     "flux2-klein-4b-fp8-scaled": converters.convert_flux2_transformer_checkpoint_to_diffusers,
+    "flux1-dev-bf16": converters.convert_flux_transformer_checkpoint_to_diffusers,
 }
 ARCHITECTURES = {"qwen3-4b-safetensors": gguf.MODEL_ARCH.QWEN3, "t5xxl-diffusers": gguf.MODEL_ARCH.T5ENCODER}
 

@@ -39,6 +39,12 @@ const Published published_models[] = {
      {{"qwen3-4b-safetensors", "qwen3-4b-gguf"}},
      {"flux2-diffusers-vae", "flux2-vae"},
      "lacks a text encoder (Qwen3-4B) and a VAE"},
+    {"flux1",
+     "black-forest-labs--FLUX.1-dev",
+     {"flux1-dev-diffusers-transformer", "flux1-dev-bf16", "flux1-dev-fp8-scaled"},
+     {{"clip-l"}, {"t5xxl-diffusers", "t5xxl-fp16", "t5xxl-fp8", "t5xxl-fp8-scaled"}},
+     {"flux1-diffusers-vae", "flux1-vae"},
+     "lacks a text encoder (CLIP-L), a text encoder (T5-XXL) and a VAE"},
 };
 
 /// A line of layouts.tsv.
@@ -255,6 +261,8 @@ private slots:
             {zimage + Rows{{"siglip_pad_token", {1, 3840}}}, "Z-Image Omni"},
             {zimage + Rows{{"layers.0.attention.qkv.weight.absmax", {8}}}, "bitsandbytes"},
             {zimage + Rows{{"vae.decoder.conv_in.weight", {8, 32, 3, 3}}}, "beside a VAE for 32"},
+            {with_shape(original("flux1-dev-bf16"), "img_in.weight", {3072, 384}), "FLUX.1 Fill"},
+            {with_shape(original("flux1-dev-bf16"), "img_in.weight", {3072, 128}), "FLUX.1 Depth or Canny"},
         };
         for (const auto& [rows, words] : relatives)
             VERIFY_REFUSED(require_drawable(describe_model(file(rows))), words);
@@ -290,14 +298,14 @@ private slots:
     }
 
     void theDefaultsSuitEachModel() {
+        Rows dev = original("flux1-dev-bf16"), schnell = dev;
+        std::erase_if(schnell, [](const Row& row) { return row.name.starts_with("guidance_in."); });
         const std::tuple<const char*, Rows, const char*> models[] = {
-            {"z_image_turbo_bf16", zimage, "8 1"},
-            {"moodyMix_zitV3", zimage, "8 1"},
-            {"z_image_bf16", zimage, "30 4"},
-            {"z-image-Q4_K_M", zimage, "30 4"},
-            {"zImageBase_v1", zimage, "30 4"},
-            {"flux-2-klein-4b", klein, "4 1"},
-            {"flux-2-klein-base-4b", klein, "50 4"},
+            {"z_image_turbo_bf16", zimage, "8 1"},   {"moodyMix_zitV3", zimage, "8 1"},
+            {"z_image_bf16", zimage, "30 4"},        {"z-image-Q4_K_M", zimage, "30 4"},
+            {"zImageBase_v1", zimage, "30 4"},       {"flux-2-klein-4b", klein, "4 1"},
+            {"flux-2-klein-base-4b", klein, "50 4"}, {"a", dev, "28 3.5"},
+            {"hyper-8steps", dev, "8 3.5"},          {"b", schnell, "4 1"},
         };
         for (const auto& [name, rows, expected] : models)
             QCOMPARE(defaults_of(file(rows, name)), QString("1024 %1 euler simple").arg(expected));
