@@ -6,6 +6,7 @@ add_library(tintype_models STATIC
     clip/text_encoder.cpp clip/weighted_text.cpp
     flow/fed_graph.cpp flow/flow_model.cpp flow/joint_transformer.cpp flow/modulation.cpp flow/positions.cpp
     flow/qwen_reader.cpp flow/runner.cpp flow/sources.cpp
+    flux1/model.cpp flux1/reader.cpp flux1/transformer.cpp
     flux2/model.cpp flux2/transformer.cpp
     zimage/model.cpp zimage/transformer.cpp
     language/passes.cpp language/token_table.cpp qwen/text_encoder.cpp t5/text_encoder.cpp

@@ -1,5 +1,6 @@
 #include "render/models/model.h"
 
+#include "render/models/flux1/model.h"
 #include "render/models/flux2/model.h"
 #include "render/models/sd/stable_diffusion.h"
 #include "render/models/zimage/model.h"
@@ -28,6 +29,7 @@ constexpr std::array families{
     Family{"sdxl", open_as<sd::StableDiffusion>},
     Family{"zimage", zimage::open, "zimage", zimage::published},
     Family{"flux2", flux2::open, "klein4b", flux2::published},
+    Family{"flux1", flux1::open, "flux1", flux1::published},
 };
 
 } // namespace
