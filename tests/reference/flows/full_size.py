@@ -115,7 +115,8 @@ def main() -> None:
             error(each, exact[network]) for each in (ask_worker(network, backend, given, options), peer[network])
         )
         close = ours <= LIMIT * theirs  # False for NaN.
-        print(f"{options.family} {backend} {network}: {ours:.3%}, bfloat16 {theirs:.3%}: {'ok' if close else 'MISS'}")
+        verdict = "ok" if close else "MISS"
+        sys.stdout.write(f"{options.family} {backend} {network}: {ours:.3%}, bfloat16 {theirs:.3%}: {verdict}\n")
         return close
 
     with ThreadPoolExecutor(4) as pool:
