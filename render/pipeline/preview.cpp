@@ -9,9 +9,15 @@ namespace {
 
 // The probe is a grid of flat patches. In each, every latent channel is +1 or -1, by a Walsh function of the patch's
 // number. These are orthogonal, so the least-squares map is a mean of signed colours.
-constexpr std::size_t grid = 4;
 constexpr std::size_t patch_side = 3;
-constexpr std::size_t side = grid * patch_side;
+
+/// There must be more patches than channels.
+std::size_t grid_for(std::size_t channels) {
+    std::size_t grid = 4;
+    while (grid * grid <= channels)
+        grid *= 2;
+    return grid;
+}
 
 float sign_in(std::size_t patch, std::size_t channel) {
     return std::popcount(patch & (channel + 1)) % 2 == 0 ? 1.0F : -1.0F;
@@ -21,11 +27,13 @@ float sign_in(std::size_t patch, std::size_t channel) {
 
 LatentColours::LatentColours(Residency& residency, const vae::Decoder& decoder, const std::stop_token& stop)
     : slopes_(static_cast<std::size_t>(decoder.latent_channels())) {
+    const std::size_t grid = grid_for(slopes_.size()), side = grid * patch_side;
     std::vector<float> probe;
     for (std::size_t channel = 0; channel < slopes_.size(); ++channel)
         for (std::size_t i = 0; i < side * side; ++i)
             probe.push_back(sign_in(i / side / patch_side * grid + i % side / patch_side, channel));
-    const std::vector<float> planes = vae::DecoderRunner(residency, decoder, side, side, stop)(probe, stop);
+    const auto extent = static_cast<int>(side);
+    const std::vector<float> planes = vae::DecoderRunner(residency, decoder, extent, extent, stop)(probe, stop);
 
     constexpr std::size_t factor = vae::pixels_per_latent;
     const std::size_t pixels = side * factor;
