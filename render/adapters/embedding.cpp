@@ -7,6 +7,7 @@
 #include "render/text/clip_tokenizer.h"
 #include "render/weights/adapters.h"
 #include "render/weights/fittings.h"
+#include "render/weights/layout.h"
 #include "render/weights/model_files.h"
 
 #include <algorithm>
@@ -47,6 +48,8 @@ public:
     int vectors() const { return static_cast<int>(parts_.front().rows); }
 
     void require_fit(const Checkpoint& checkpoint) const {
+        if (transformer_of(checkpoint.family))
+            throw misfit(checkpoint, file_.path, "embedding", "", "that reads no embeddings");
         std::vector<std::int64_t> own(parts_.size()), needed;
         std::ranges::transform(parts_, own.begin(), &Factor::cols);
         for (const Component* encoder : text_encoders_of(checkpoint))

@@ -8,11 +8,6 @@ namespace {
 /// Above any layer's sides, and low enough for products of two to be safe.
 constexpr std::int64_t max_side = 1 << 24;
 
-Weight::Values owning(std::int64_t rows, std::int64_t cols, std::vector<float> values) {
-    const auto owner = std::make_shared<const std::vector<float>>(std::move(values));
-    return {DType::f32, rows, cols, std::as_bytes(std::span(*owner)), owner};
-}
-
 std::vector<float> decoded(DType dtype, std::span<const std::byte> bytes) {
     std::vector<float> values(bytes.size() / size_of(dtype) * block_of(dtype));
     decode(dtype, bytes.data(), values);
@@ -33,6 +28,11 @@ Weight::Values stored_values(const StoredTensor& tensor, DType dtype, std::int64
 
 } // namespace
 
+Weight::Values owning(std::int64_t rows, std::int64_t cols, std::vector<float> values) {
+    const auto owner = std::make_shared<const std::vector<float>>(std::move(values));
+    return {DType::f32, rows, cols, std::as_bytes(std::span(*owner)), owner};
+}
+
 Factor stored(const StoredTensor* tensor) {
     if (!tensor || !tensor->dtype)
         return {};
@@ -52,6 +52,18 @@ Factor reshaped(const Factor& a, std::int64_t rows, std::int64_t cols) {
                 Weight::Values values = a.values();
                 values.rows = rows;
                 values.cols = cols;
+                return values;
+            }};
+}
+
+Factor rows_of(const Factor& a, std::int64_t first, std::int64_t count) {
+    if (!a || first + count > a.rows)
+        return {};
+    return {count, a.cols, [=] {
+                Weight::Values values = a.values();
+                const std::size_t row_bytes = bytes_of(values.dtype, a.cols);
+                values.rows = count;
+                values.bytes = values.bytes.subspan(first * row_bytes, count * row_bytes);
                 return values;
             }};
 }

@@ -18,9 +18,12 @@ struct Factor {
     bool has_size(std::int64_t height, std::int64_t width) const { return rows == height && cols == width; }
 };
 
+Weight::Values owning(std::int64_t rows, std::int64_t cols, std::vector<float> values);
+
 /// The first axis gives the rows, and all others the columns. The tensor, which may be null, must outlive the factor.
 Factor stored(const StoredTensor* tensor);
 Factor reshaped(const Factor& a, std::int64_t rows, std::int64_t cols);
+Factor rows_of(const Factor& a, std::int64_t first, std::int64_t count);
 Factor transposed(const Factor& a);
 Factor operator*(const Factor& a, const Factor& b);
 /// Tucker's core [rank, rank, taps] with the factor [rank, inputs] gives [rank, inputs, taps].

@@ -1,5 +1,7 @@
 #include "render/adapters/layer_names.h"
 
+#include "render/weights/fittings.h"
+#include "render/weights/layout.h"
 #include "render/weights/lora_layers.h"
 
 #include <algorithm>
@@ -25,16 +27,24 @@ constexpr Prefix path_prefixes[] = {
     {"unet_", 0}, // diffusers' first scripts for SDXL wrote it twice.
     {"model_diffusion_model_", 0},
     {"diffusion_model_", 0},
+    {"lora_transformer_", 0},
+    {"transformer_", 0},
+    {"_", 0}, // After some trainers' lora_unet_.
     {"lora_te_", 1},
     {"lora_te1_", 1},
     {"lora_te2_", 2},
+    {"lora_te3_", 2}, // kohya's T5, which is the third in Stable Diffusion 3.
     {"text_encoder_2_", 2},
     {"text_encoder_", 1},
     {"text_encoders_clip_l_transformer_", 1},
     {"text_encoders_clip_h_transformer_", 1},
     {"text_encoders_clip_g_transformer_", 2},
+    {"text_encoders_t5xxl_transformer_", 2},
+    {"text_encoders_qwen3_4b_transformer_", 1},
+    {"text_encoders_qwen3_8b_transformer_", 1},
     {"base_model_model_", any_network},
     {"text_model_", any_network},
+    {"model_", any_network},
 };
 
 constexpr std::pair<std::string_view, std::string_view> path_endings[] = {
@@ -55,6 +65,13 @@ constexpr std::pair<std::string_view, std::string_view> path_endings[] = {
     {"_out_layers_3", "_conv2"},
     {"_skip_connection", "_conv_shortcut"},
 };
+
+std::string with_plain_ending(std::string path) {
+    for (const auto& [from, to] : path_endings)
+        if (path.ends_with(from))
+            path.replace(path.size() - from.size(), from.size(), to);
+    return path;
+}
 
 using PathStarts = std::vector<std::pair<std::string, std::string>>;
 
@@ -99,7 +116,7 @@ PathStarts ldm_starts(const TensorMap& unet) {
     return starts;
 }
 
-std::unordered_map<std::string, LayerNames::Module> modules_of(const TensorMap& tensors, bool in_denoiser) {
+std::unordered_map<std::string, LayerNames::Module> modules_of(const TensorMap& tensors) {
     constexpr std::string_view ending = ".weight";
     std::unordered_map<std::string, LayerNames::Module> modules;
     for (const auto& [name, tensor] : tensors) {
@@ -108,7 +125,7 @@ std::unordered_map<std::string, LayerNames::Module> modules_of(const TensorMap& 
         const std::string path = name.substr(0, name.size() - ending.size());
         const auto bias = tensors.find(path + ".bias");
         modules.emplace(with_underscores(path),
-                        LayerNames::Module{&tensor, bias == tensors.end() ? nullptr : &bias->second, in_denoiser});
+                        LayerNames::Module{&tensor, bias == tensors.end() ? nullptr : &bias->second});
     }
     return modules;
 }
@@ -117,41 +134,56 @@ std::unordered_map<std::string, LayerNames::Module> modules_of(const TensorMap& 
 
 std::vector<const Component*> text_encoders_of(const Checkpoint& checkpoint) {
     std::vector encoders{&checkpoint.text_encoder};
-    if (checkpoint.family == "sdxl")
+    if (checkpoint.family == "sdxl" || needed_text_encoders(checkpoint).size() == 2)
         encoders.push_back(&checkpoint.text_encoder_2);
     return encoders;
 }
 
-LayerNames::LayerNames(const Checkpoint& checkpoint)
-    : networks_{modules_of(checkpoint.denoiser.tensors, true)},
-      original_starts_(ldm_starts(checkpoint.denoiser.tensors)) {
+LayerNames::LayerNames(const Checkpoint& checkpoint) : networks_{modules_of(checkpoint.denoiser.tensors)} {
+    if (const Layout::Transformer* layout = transformer_of(checkpoint.family))
+        naming_ = &layout->naming;
+    else
+        original_starts_ = ldm_starts(checkpoint.denoiser.tensors);
     for (const Component* encoder : text_encoders_of(checkpoint))
-        networks_.push_back(modules_of(encoder->tensors, false));
+        networks_.push_back(modules_of(encoder->tensors));
 }
 
-std::vector<LayerNames::Module> LayerNames::find(std::string_view path) const {
-    int network = any_network;
-    for (const Prefix& prefix : path_prefixes) {
-        if (path.starts_with(prefix.text)) {
-            path.remove_prefix(prefix.text.size());
-            network = std::max(network, prefix.network);
-        }
+std::vector<std::string> LayerNames::denoiser_paths(const std::string& path) const {
+    if (naming_) {
+        std::vector<std::string> paths = naming_->meaning(path).paths;
+        std::ranges::transform(paths, paths.begin(), with_underscores);
+        return paths;
     }
-    std::string name = std::string(path) + '_'; // So that a start can be the whole of it.
+    std::string name = path + '_'; // So that a start can be the whole of it.
     const auto start =
         std::ranges::find_if(original_starts_, [&](const auto& row) { return name.starts_with(row.first); });
     if (start != original_starts_.end())
         name.replace(0, start->first.size(), start->second);
     name.pop_back();
-    for (const auto& [from, to] : path_endings)
-        if (name.ends_with(from))
-            name.replace(name.size() - from.size(), from.size(), to);
+    return {with_plain_ending(name)};
+}
 
-    std::vector<Module> found;
-    for (std::size_t i = 0; i < networks_.size(); ++i)
-        if (const auto module = networks_[i].find(name);
-            module != networks_[i].end() && (network == any_network || std::cmp_equal(network, i)))
-            found.push_back(module->second);
+std::vector<LayerNames::Layer> LayerNames::find(std::string_view path) const {
+    int network = any_network;
+    for (const Prefix& prefix : path_prefixes) {
+        if (path.starts_with(prefix.text) && !path.starts_with("transformer_blocks_")) {
+            path.remove_prefix(prefix.text.size());
+            network = std::max(network, prefix.network);
+        }
+    }
+    const std::string name(path);
+    std::vector<Layer> found;
+    for (std::size_t i = 0; i < networks_.size(); ++i) {
+        if (network != any_network && std::cmp_not_equal(network, i))
+            continue;
+        const std::vector paths = i == 0 ? denoiser_paths(name) : std::vector{with_plain_ending(name)};
+        Layer layer{.in_denoiser = i == 0, .renamed = i == 0 && naming_ != nullptr && paths != std::vector{name}};
+        for (const std::string& canonical : paths)
+            if (const auto module = networks_[i].find(canonical); module != networks_[i].end())
+                layer.modules.push_back(module->second);
+        if (!paths.empty() && layer.modules.size() == paths.size())
+            found.push_back(std::move(layer));
+    }
     return found;
 }
 

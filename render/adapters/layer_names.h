@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/weights/checkpoint.h"
+#include "render/weights/naming.h"
 
 #include <unordered_map>
 
@@ -15,19 +15,28 @@ public:
     struct Module {
         const StoredTensor* weight;
         const StoredTensor* bias; ///< May be null.
+    };
+
+    /// What a LoRA takes for one layer.
+    struct Layer {
+        std::vector<Module> modules; ///< Several if it has their rows one after another.
         bool in_denoiser;
+        bool renamed; ///< By the family's layout.
     };
 
     /// The checkpoint must outlive this.
     explicit LayerNames(const Checkpoint& checkpoint);
 
     /// `path` is as in LoraLayers. There can be several if it does not say which network it means.
-    std::vector<Module> find(std::string_view path) const;
+    std::vector<Layer> find(std::string_view path) const;
 
 private:
+    std::vector<std::string> denoiser_paths(const std::string& path) const;
+
     /// By canonical path with underscores: the denoiser's, then each text encoder's.
     std::vector<std::unordered_map<std::string, Module>> networks_;
-    /// The starts of paths in the denoiser's original naming, and what they are in diffusers'.
+    const Naming* naming_ = nullptr; ///< Of a transformer; null for a UNet.
+    /// The starts of paths in a UNet's original naming, and what they are in diffusers'.
     std::vector<std::pair<std::string, std::string>> original_starts_;
 };
 

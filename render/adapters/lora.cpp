@@ -2,13 +2,14 @@
 
 #include "backends/platform/utf8_path.h"
 #include "render/adapters/layer_names.h"
-#include "render/adapters/lora_change.h"
 #include "render/adapters/peft_config.h"
 #include "render/adapters/refusals.h"
+#include "render/adapters/stacked_layers.h"
 #include "render/weights/adapters.h"
 
 #include <cmath>
 #include <format>
+#include <set>
 
 namespace tintype {
 namespace adapters {
@@ -22,6 +23,7 @@ public:
         for (const auto& layer : layers_)
             match(names, layer);
         require_fit(checkpoint);
+        drop_repeats();
     }
     MatchedLora(const MatchedLora&) = delete;
     MatchedLora& operator=(const MatchedLora&) = delete;
@@ -31,10 +33,16 @@ public:
     }
 
     void add_patches(const Lora& lora, AppliedLoras& applied) const {
-        for (const Match& match : matches_)
-            if (const double strength = match.in_denoiser ? lora.weight : lora.text_weight; strength != 0)
-                for (const Change& change : match.changes)
-                    applied.patches[change.target].push_back(change.patch(scale(*match.layer, change), strength));
+        for (const Match& match : matches_) {
+            const double strength = match.in_denoiser ? lora.weight : lora.text_weight;
+            if (strength == 0)
+                continue;
+            for (const std::vector<Change>& pieces : match.changes) {
+                std::vector patches = patches_of(pieces, scale(*match.layer, pieces.front()), strength);
+                for (std::size_t i = 0; i < pieces.size(); ++i)
+                    applied.patches[pieces[i].target].push_back(std::move(patches[i]));
+            }
+        }
     }
 
 private:
@@ -43,7 +51,8 @@ private:
     struct Match {
         const NamedLayer* layer;
         bool in_denoiser;
-        std::vector<Change> changes;
+        bool renamed;
+        std::vector<std::vector<Change>> changes; ///< Each in its pieces.
     };
 
     void match(const LayerNames& names, const NamedLayer& named) {
@@ -52,14 +61,25 @@ private:
             foreign_kind_ = layer.foreign_kind;
             return;
         }
-        const std::vector<LayerNames::Module> modules = names.find(path);
-        for (const LayerNames::Module& module : modules) {
-            if (std::vector changes = changes_of(layer, *module.weight, module.bias); !changes.empty()) {
-                matches_.push_back({&named, module.in_denoiser, std::move(changes)});
+        const std::vector<LayerNames::Layer> places = names.find(path);
+        for (const auto& [modules, in_denoiser, renamed] : places) {
+            if (std::vector changes = stacked_changes(layer, modules); !changes.empty()) {
+                matches_.push_back({&named, in_denoiser, renamed, std::move(changes)});
                 return;
             }
         }
-        misshapen_ += !modules.empty() && layer.is_adapter();
+        misshapen_ += !places.empty() && layer.is_adapter();
+    }
+
+    // Some files have each change twice, under the original name and under diffusers', so that every app finds one.
+    void drop_repeats() {
+        std::set<const StoredTensor*> changed;
+        for (const Match& match : matches_)
+            if (!match.renamed)
+                changed.insert(match.changes.front().front().target);
+        for (Match& match : matches_)
+            if (match.renamed && changed.contains(match.changes.front().front().target))
+                match.changes.clear();
     }
 
     // Families share some layers, and a few of those fitting by chance would only spoil the picture. A pruned model is

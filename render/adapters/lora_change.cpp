@@ -89,8 +89,10 @@ bool fits(const Change& change) {
 } // namespace
 
 Weight::Patch Change::patch(double scale, double strength) const {
-    Weight::Patch result{
-        .product = product, .scale = static_cast<float>(scale), .strength = static_cast<float>(strength)};
+    Weight::Patch result{.product = product,
+                         .scale = static_cast<float>(scale),
+                         .strength = static_cast<float>(strength),
+                         .first_row = static_cast<int>(first_row)};
     result.factors.reserve(factors.size());
     for (const Factor& factor : factors)
         result.factors.push_back(factor.values());

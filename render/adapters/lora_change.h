@@ -13,6 +13,7 @@ struct Change {
     bool scaled = false;   ///< By alpha over the rank.
     std::int64_t rank = 0; ///< 0 if the factors do not show it.
     Factor magnitude{};
+    std::int64_t first_row = 0; ///< As in Weight::Patch.
 
     Weight::Patch patch(double scale, double strength) const;
 };

@@ -9,6 +9,7 @@ struct LoraEnding {
     std::string_view text;
     LoraRole role;
     std::string_view foreign_kind{};
+    std::string_view kept{}; ///< A part of the text that belongs to the layer's path.
 };
 
 constexpr LoraEnding lora_endings[] = {
@@ -22,6 +23,10 @@ constexpr LoraEnding lora_endings[] = {
     {".lora.up", LoraRole::up},
     {"_lora.down", LoraRole::down},
     {"_lora.up", LoraRole::up},
+    {"_lora1.down", LoraRole::down, "", "1"}, // XLabs numbers a block's two streams.
+    {"_lora1.up", LoraRole::up, "", "1"},
+    {"_lora2.down", LoraRole::down, "", "2"},
+    {"_lora2.up", LoraRole::up, "", "2"},
     {".lora_linear_layer.down", LoraRole::down},
     {".lora_linear_layer.up", LoraRole::up},
     {".hada_w1_a", LoraRole::hada_a1},
@@ -70,7 +75,8 @@ void add_to_layer(LoraLayers& layers, std::string_view name, const StoredTensor&
             std::ranges::find_if(lora_endings, [&](const LoraEnding& row) { return path.ends_with(row.text); });
         if (ending == std::end(lora_endings))
             continue;
-        LoraLayer& layer = layers[with_underscores(path.substr(0, path.size() - ending->text.size()))];
+        LoraLayer& layer =
+            layers[with_underscores(path.substr(0, path.size() - ending->text.size())).append(ending->kept)];
         if (!ending->foreign_kind.empty())
             layer.foreign_kind = ending->foreign_kind;
         else if (!is_bias || ending->role == LoraRole::up)

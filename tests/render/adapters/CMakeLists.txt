@@ -1,4 +1,5 @@
 tintype_test(adapters tintype_adapters)
+tintype_test(transformer_loras tintype_adapters)
 
 find_package(Qt6 REQUIRED COMPONENTS Gui)
 tintype_test(adapter_pictures tintype_pipeline Qt6::Gui)

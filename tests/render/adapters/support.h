@@ -54,6 +54,7 @@ inline double product_at(const Weight::Patch& patch, std::int64_t row, std::int6
     using enum Weight::Patch::Product;
     if (patch.product == kronecker) {
         const Weight::Values& b = patch.factors.at(1);
+        row += patch.first_row;
         return at(0, row / b.rows, col / b.cols) * at(1, row % b.rows, col % b.cols);
     }
     return patch.product == whole ? at(0, row, col) : pair_at(0) * (patch.product == hadamard ? pair_at(2) : 1);

@@ -354,7 +354,7 @@ private slots:
                     QCOMPARE(unexplained(part), QStringList());
                 if (!parts.vae.empty())
                     QCOMPARE(unexplained(parts.vae), QStringList());
-                require_drawable(describe_model(path), parts);
+                open_model(path, parts);
             }
         }
     }
