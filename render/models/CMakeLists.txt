@@ -10,7 +10,7 @@ add_library(tintype_models STATIC
     flux2/model.cpp flux2/transformer.cpp
     zimage/model.cpp zimage/transformer.cpp
     language/passes.cpp language/token_table.cpp qwen/text_encoder.cpp t5/text_encoder.cpp
-    sd/prompt_batch.cpp sd/prompted_unet.cpp sd/text_reader.cpp sd/time_inputs.cpp
+    sd/prompt_batch.cpp sd/prompted_unet.cpp sd/published.cpp sd/text_reader.cpp sd/time_inputs.cpp
     sd/stable_diffusion.cpp sd/transformer.cpp sd/unet.cpp sd/unet_config.cpp sd/unet_runner.cpp
     vae/decoder_runner.cpp vae/kl_decoder.cpp vae/open_decoder.cpp vae/tiny_decoder.cpp)
 target_link_libraries(tintype_models PUBLIC tintype_adapters tintype_nn tintype_plan tintype_sampling tintype_settings tintype_text)

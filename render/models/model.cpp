@@ -2,6 +2,7 @@
 
 #include "render/models/flux1/model.h"
 #include "render/models/flux2/model.h"
+#include "render/models/sd/published.h"
 #include "render/models/sd/stable_diffusion.h"
 #include "render/models/zimage/model.h"
 #include "render/weights/model_info.h"
@@ -14,7 +15,7 @@ namespace {
 struct Family {
     std::string_view name;
     std::unique_ptr<Model> (*open)(const Checkpoint&, const ModelParts&);
-    std::string_view published_name; ///< Of its model for benchmarks and forecasts, if it has one.
+    std::string_view published_name; ///< Of a model for benchmarks and forecasts. A family has a row for each.
     std::unique_ptr<Model> (*published)(nn::Source&) = nullptr;
 };
 
@@ -24,9 +25,11 @@ std::unique_ptr<Model> open_as(const Checkpoint& checkpoint, const ModelParts& p
 }
 
 constexpr std::array families{
-    Family{"sd1", open_as<sd::StableDiffusion>},
-    Family{"sd2", open_as<sd::StableDiffusion>},
-    Family{"sdxl", open_as<sd::StableDiffusion>},
+    Family{"sd1", open_as<sd::StableDiffusion>, "sd15", sd::published_sd15},
+    Family{"sd1", open_as<sd::StableDiffusion>, "sdxs", sd::published_sdxs},
+    Family{"sd2", open_as<sd::StableDiffusion>, "sd21", sd::published_sd21},
+    Family{"sdxl", open_as<sd::StableDiffusion>, "sdxl", sd::published_sdxl},
+    Family{"sdxl", open_as<sd::StableDiffusion>, "vega", sd::published_vega},
     Family{"zimage", zimage::open, "zimage", zimage::published},
     Family{"flux2", flux2::open, "klein4b", flux2::published},
     Family{"flux1", flux1::open, "flux1", flux1::published},

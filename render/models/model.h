@@ -57,7 +57,7 @@ public:
                                                            const std::stop_token& stop) const;
 
     /// The work of a picture up to its decode, in order. Nothing is run or allocated.
-    virtual std::vector<Pass> passes(Residency& /*residency*/, const Settings& /*settings*/) const { return {}; }
+    virtual std::vector<Pass> passes(Residency& residency, const Settings& settings) const = 0;
 };
 
 /// Maps a model and checks every tensor's shape. Throws bad_input if Tintype cannot draw with it.

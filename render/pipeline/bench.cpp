@@ -1,81 +1,61 @@
 #include "render/pipeline/bench.h"
 
-#include "render/models/sd/unet_runner.h"
-#include "render/models/vae/decoder_runner.h"
-#include "render/models/vae/kl_decoder.h"
-#include "render/nn/seeded_source.h"
+#include "render/forecast/forecast.h"
+#include "render/pipeline/bench_cases.h"
 #include "render/pipeline/pixels.h"
 #include "render/sampling/noise.h"
 
 #include <chrono>
 #include <format>
-#include <functional>
 
 namespace tintype {
 namespace {
-
-struct Subject {
-    std::function<std::vector<float>()> call;
-    const Executable* executable; ///< Owned by `call`; null for a decode in bands, which has no profile.
-};
-
-std::vector<float> noise(int count) {
-    std::vector<float> values(static_cast<std::size_t>(count));
-    Noise(0).fill(values);
-    return values;
-}
-
-template <sd::UNetConfig (*config_of)()>
-Subject guided_unet(Residency& residency, int side, const std::stop_token& stop) {
-    constexpr int tokens = 77;
-    const sd::UNetConfig config = config_of();
-    nn::SeededSource source;
-    const sd::UNet unet(nn::Parameters(source), config);
-    const sd::ProjectedPrompts prompts(residency, unet, noise(2 * tokens * config.context_width),
-                                       std::array{tokens, tokens}, stop);
-    const int pixels = side * vae::pixels_per_latent;
-    const sd::TimeInputs times{{500}, noise(2 * config.pooled_width()), pixels, pixels};
-    const auto runner = std::make_shared<sd::UNetRunner>(residency, unet, prompts, side, side, times, stop);
-    return {[=, x = noise(2 * config.latent_channels * side * side)] { return (*runner)(x, 0, stop); },
-            &runner->executable()};
-}
-
-Subject decoder(Residency& residency, int side, const std::stop_token& stop) {
-    nn::SeededSource source;
-    const auto network = std::make_shared<vae::KlDecoder>(nn::Parameters(source), vae::Config{.latent_scale = 1});
-    const auto runner = std::make_shared<vae::DecoderRunner>(residency, *network, side, side, stop);
-    return {[network, runner, stop, z = noise(network->latent_channels() * side * side)] { return (*runner)(z, stop); },
-            runner->executable()};
-}
-
-struct Case {
-    std::string_view name;
-    Subject (*make)(Residency&, int side, const std::stop_token&);
-    int latent_side;
-};
-
-constexpr std::array cases{
-    Case{"sd15", guided_unet<sd::UNetConfig::sd1>, 64},
-    Case{"sdxl", guided_unet<sd::UNetConfig::sdxl>, 128},
-    Case{"vae512", decoder, 64},
-    Case{"vae1024", decoder, 128},
-};
-
-const Case& find_case(std::string_view name) {
-    std::string choices;
-    for (const Case& row : cases) {
-        if (row.name == name)
-            return row;
-        choices += std::format("{}{}", choices.empty() ? "" : ", ", row.name);
-    }
-    throw bad_input(std::format("There is no benchmark called \"{}\".", name),
-                    std::format("Choose one of: {}.", choices));
-}
 
 double milliseconds_of(const std::function<void()>& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+double typical_milliseconds(const Device& device, const std::function<void()>& work) {
+    const bool on_processor = device.info().kind == DeviceKind::cpu;
+    for (int warm_up = 0; warm_up < (on_processor ? 1 : 5); ++warm_up)
+        work();
+    std::vector<double> times(on_processor ? 2 : 20);
+    std::ranges::generate(times, [&] { return milliseconds_of(work); });
+    std::ranges::sort(times);
+    return on_processor ? times.front() : (times[9] + times[10]) / 2;
+}
+
+double time_call(Residency& residency, const BenchCase& subject, const std::stop_token& stop) {
+    BenchCase::Call call;
+    residency.insist([&] { call = subject.load(residency, stop); });
+    std::vector<float> output;
+    const double milliseconds = typical_milliseconds(residency.device(), [&] { output = call(); });
+    require_finite(output, "The benchmark");
+    if (std::ranges::all_of(output, [](float value) { return std::abs(value) < 1e-2F; }))
+        throw failure("The benchmark's output is all but zero, so its time means nothing.");
+    return milliseconds;
+}
+
+/// Noise for a graph's numbers. Its indices choose the first row, and its lengths hide no key.
+std::vector<Array> made_up_inputs(Device& device, const Graph& graph) {
+    std::map<ValueId, std::int32_t> lengths;
+    for (const Graph::Node& node : graph.nodes())
+        if (const auto* attention = std::get_if<Attention>(&node.params))
+            lengths[node.in[Attention::key_lengths]] =
+                static_cast<std::int32_t>(graph.value(node.in[Attention::k]).shape.rows() / attention->batch);
+    std::vector<Array> inputs;
+    for (ValueId id = 0; id < std::ssize(graph.values()); ++id) {
+        const Graph::Value& value = graph.value(id);
+        if (value.storage != Graph::Storage::input)
+            continue;
+        const Array& array = inputs.emplace_back(device, value.shape, value.dtype);
+        std::vector<float> numbers(static_cast<std::size_t>(value.shape.rows() * value.shape.channels));
+        Noise(0).fill(numbers);
+        value.dtype == DType::i32 ? array.write(std::vector(numbers.size(), lengths[id])) : array.write(numbers);
+    }
+    return inputs;
 }
 
 std::string describe(const Op& op) {
@@ -86,9 +66,9 @@ std::string describe(const Op& op) {
     return text;
 }
 
-std::vector<BenchResult::Line> profile(Device& device, std::span<const Op> ops) {
+std::vector<double> time_each(Device& device, std::span<const Op> ops) {
     const std::size_t repeats = device.info().kind == DeviceKind::cpu ? 1 : 20;
-    std::map<std::string, BenchResult::Line> lines;
+    std::vector<double> times;
     for (const Op& op : ops) {
         const Program program = device.compile(std::vector(repeats, op));
         const auto run = [&] {
@@ -97,10 +77,19 @@ std::vector<BenchResult::Line> profile(Device& device, std::span<const Op> ops) 
         };
         if (repeats > 1)
             run();
-        BenchResult::Line& line = lines.try_emplace(describe(op), describe(op)).first->second;
+        times.push_back(milliseconds_of(run) / static_cast<double>(repeats));
+    }
+    return times;
+}
+
+std::vector<BenchResult::Line> profile(std::span<const Op> ops, std::span<const double> times, Speeds& speeds) {
+    std::map<std::string, BenchResult::Line> lines;
+    for (std::size_t i = 0; i < ops.size(); ++i) {
+        BenchResult::Line& line = lines.try_emplace(describe(ops[i]), describe(ops[i])).first->second;
         line.count += 1;
-        line.milliseconds += milliseconds_of(run) / static_cast<double>(repeats);
-        line.flops += flops_of(op);
+        line.milliseconds += times[i];
+        line.flops += flops_of(ops[i]);
+        line.forecast_milliseconds += 1e3 * speeds.of(ops[i]);
     }
     std::vector<BenchResult::Line> sorted;
     sorted.reserve(lines.size());
@@ -112,26 +101,31 @@ std::vector<BenchResult::Line> profile(Device& device, std::span<const Op> ops) 
 
 } // namespace
 
-BenchResult bench(std::string_view name, Residency& residency, bool with_profile, const std::stop_token& stop) {
-    const Case& row = find_case(name);
-    Subject subject{};
-    residency.insist([&] { subject = row.make(residency, row.latent_side, stop); });
-    const bool on_processor = residency.device().info().kind == DeviceKind::cpu;
+BenchResult bench(std::string_view name, Device& device, const BenchOptions& options, const std::stop_token& stop) {
+    const BenchCase subject = bench_case(name, options.weights);
+    Residency residency(device, options.policy);
+    BenchResult result{time_call(residency, subject, stop), device.peak_bytes()};
 
-    std::vector<float> output;
-    for (int warm_up = 0; warm_up < (on_processor ? 1 : 5); ++warm_up)
-        output = subject.call();
-    std::vector<double> times(on_processor ? 2 : 20);
-    std::ranges::generate(times, [&] { return milliseconds_of([&] { output = subject.call(); }); });
-    std::ranges::sort(times);
+    // The timed pass is loaded again, to be taken apart. A decode in bands cannot be.
+    const std::vector<Pass> passes = subject.passes(residency);
+    const Pass& timed = passes.back();
+    std::vector<Op> ops;
+    std::vector<double> times;
+    if (residency.has_room(*timed.graph)) {
+        Executable executable = residency.load(timed.stage, *timed.graph, made_up_inputs(device, *timed.graph), stop);
+        if (options.profile) {
+            executable.run(stop);
+            ops = executable.ops();
+            times = time_each(device, ops);
+        }
+    }
 
-    require_finite(output, "The benchmark");
-    if (std::ranges::all_of(output, [](float value) { return std::abs(value) < 1e-2F; }))
-        throw failure("The benchmark's output is all but zero, so its time means nothing.");
-
-    BenchResult result{on_processor ? times.front() : (times[9] + times[10]) / 2};
-    if (with_profile && subject.executable != nullptr)
-        result.profile = profile(residency.device(), subject.executable->ops());
+    residency.evict_all();
+    Speeds speeds(device, options.policy.limit, stop);
+    const PictureForecast forecast = forecast_passes(residency, speeds, passes, 1);
+    result.forecast_milliseconds = 1e3 * (forecast.step_seconds + forecast.decode_seconds);
+    result.forecast_peak_bytes = forecast.peak_bytes;
+    result.profile = profile(ops, times, speeds);
     return result;
 }
 

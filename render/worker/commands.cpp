@@ -22,8 +22,8 @@ using Json = nlohmann::ordered_json;
 void print_result(const Device& device, Json fields) {
     fields.update({{"backend", device.backend().name()},
                    {"device", device.info().name.view()},
-                   {"tier", device.tier().name.view()},
-                   {"peak_bytes", device.peak_bytes()}});
+                   {"tier", device.tier().name.view()}});
+    fields.emplace("peak_bytes", device.peak_bytes());
     std::cout << fields << '\n';
 }
 
@@ -103,12 +103,28 @@ void run_op_table(const Options& options) {
 
 void run_bench(const Options& options) {
     const std::unique_ptr<Device> device = open_device(options.choice, options.tier);
-    Residency residency(*device, {options.choice.memory_limit, options.stream});
-    const BenchResult result = bench(options.name, residency, options.profile);
-    for (const BenchResult::Line& line : result.profile)
-        std::cout << std::format("{:10.3f} ms {:4} x {:9.1f} us {:8.3f} TFLOP/s  {}\n", line.milliseconds, line.count,
+    const BenchResult result =
+        bench(options.name, *device, {options.weights, options.profile, {options.choice.memory_limit, options.stream}});
+    std::map<std::string, std::pair<double, double>> kinds;
+    for (const BenchResult::Line& line : result.profile) {
+        std::cout << std::format("{:10.3f} ms, forecast {:10.3f} {:4} x {:9.1f} us {:8.3f} TFLOP/s  {}\n",
+                                 line.milliseconds, line.forecast_milliseconds, line.count,
                                  1e3 * line.milliseconds / line.count, line.flops / line.milliseconds / 1e9, line.op);
-    print_result(*device, {{"case", options.name}, {"ms", result.milliseconds}});
+        auto& [measured, forecast] = kinds[line.op.substr(0, line.op.find(' '))];
+        measured += line.milliseconds;
+        forecast += line.forecast_milliseconds;
+    }
+    for (const auto& [kind, times] : kinds)
+        std::cout << std::format("{:10.3f} ms, forecast {:10.3f}  every {}\n", times.first, times.second, kind);
+
+    Json fields{{"case", options.name},
+                {"ms", result.milliseconds},
+                {"forecast_ms", result.forecast_milliseconds},
+                {"peak_bytes", result.peak_bytes},
+                {"forecast_peak_bytes", result.forecast_peak_bytes}};
+    if (result.copy_milliseconds > 0)
+        fields.update({{"compute_ms", result.compute_milliseconds}, {"copy_ms", result.copy_milliseconds}});
+    print_result(*device, std::move(fields));
 }
 
 void draw_picture(const Options& options) {

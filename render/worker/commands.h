@@ -11,7 +11,8 @@ struct Options {
     std::string tier;
     bool stream = false;
     bool profile = false;
-    std::string name; ///< Of the benchmark or network, or a part of the op cases' names.
+    std::string weights; ///< The benchmark's stored type.
+    std::string name;    ///< Of the benchmark or network, or a part of the op cases' names.
     Settings settings;
     double timestep = 0;
     std::filesystem::path input;

@@ -104,6 +104,7 @@ int run(int argc, char** argv) {
 
     CLI::App* bench = add_command(app, options, "bench", "Time one network on seeded weights", run_bench);
     bench->add_option("case", options.name)->required();
+    bench->add_option("--weights", options.weights, "f16, bf16, f8, q8_0, q5_k or q4_k");
     bench->add_flag("--profile", options.profile, "Also time each op");
 
     CLI::App* picture = add_command(app, options, "picture", "Draw a picture as raw 8-bit RGB", draw_picture);

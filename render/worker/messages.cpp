@@ -46,12 +46,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceEntry, id, key, card, backend, name, ki
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Advice, problem, fix, command)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hardware, name, target, pci_address, memory_mhz, bytes_per_second)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceOverview, chosen, devices, advice, hardware)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PictureForecast, fit, peak_bytes, reads_disk, seconds, first_seconds, step_seconds,
+                                   decode_seconds)
 
 namespace message {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Generate, settings, choice, previews, resume, preview_decoder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ListDevices, choice, test_again, model, known_only)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bench, name, choice)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bench, name, choice, weights)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Foresee, settings, choice, published, weights, text_weights)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, stage, step, steps, steps_per_second, backend, device_name, used_bytes,
                                    total_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preview, pixels)
@@ -63,7 +66,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Notice, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checking, tier, done, total)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpReport::Tier, name, cases, failures)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpReport, tiers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Benchmark, name, backend, device_name, milliseconds, peak_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Benchmark, name, backend, device_name, milliseconds, peak_bytes,
+                                   forecast_milliseconds, forecast_peak_bytes, compute_milliseconds, copy_milliseconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failed, kind, message, fix)
 
 namespace {

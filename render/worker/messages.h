@@ -2,6 +2,7 @@
 
 #include "backends/platform/error.h"
 #include "render/devices/overview.h"
+#include "render/forecast/picture_forecast.h"
 #include "render/pipeline/settings.h"
 
 #include <chrono>
@@ -48,6 +49,18 @@ struct ListDevices {
 struct Bench {
     std::string name;
     DeviceChoice choice;
+    std::string weights{}; ///< The stored type, as in "q4_k"; empty for the published one.
+};
+
+/// Answered by PictureForecast or Failed. The worker lets go of its model, and may time the device for a few seconds.
+struct Foresee {
+    Settings settings;
+    DeviceChoice choice;
+    /// If set, the published model of that name stands in for the settings' own, with its denoiser and its text
+    /// encoders stored in these types.
+    std::string published{};
+    std::string weights{};
+    std::string text_weights{};
 };
 
 /// Runs the whole op table in every tier of the device. Answered by Checking, and finally OpReport or Failed.
@@ -55,7 +68,7 @@ struct CheckOps {
     DeviceChoice choice;
 };
 
-using Request = std::variant<Generate, Cancel, Pause, ListDevices, Bench, CheckOps>;
+using Request = std::variant<Generate, Cancel, Pause, ListDevices, Bench, CheckOps, Foresee>;
 
 /// Sent at this interval during any request, except while the worker waits in one call to a GPU's driver. So a long
 /// silence means a hang, however slow the work.
@@ -129,6 +142,10 @@ struct Benchmark {
     std::string device_name;
     double milliseconds = 0;
     std::uint64_t peak_bytes = 0;
+    double forecast_milliseconds = 0;
+    std::uint64_t forecast_peak_bytes = 0;
+    double compute_milliseconds = 0; ///< If it streams: the time of its ops alone, and of its copies alone.
+    double copy_milliseconds = 0;
 };
 
 struct Failed {
@@ -139,7 +156,7 @@ struct Failed {
 };
 
 using Reply = std::variant<Pulse, Opening, Notice, Progress, Preview, Checking, Picture, Paused, Devices, Benchmark,
-                           OpReport, Failed>;
+                           OpReport, PictureForecast, Failed>;
 
 /// Whether it ends its request, as Picture and those after it do.
 bool is_final(const Reply& reply);

@@ -1,6 +1,8 @@
 #include "render/worker/session.h"
 
 #include "render/doctor/doctor.h"
+#include "render/forecast/forecast.h"
+#include "render/nn/seeded_source.h"
 #include "render/pipeline/bench.h"
 #include "render/pipeline/snapshot.h"
 #include "render/pipeline/stamps.h"
@@ -16,6 +18,13 @@ using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) {
     return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::unique_ptr<Model> blank_model(const std::string& name, std::string_view weights) {
+    nn::SeededSource source({.type = nn::seeded_type(weights), .blank = true});
+    if (std::unique_ptr<Model> model = published_model(name, source))
+        return model;
+    throw bad_input("The shapes of \"" + name + "\" are not known.", "Name one of the cases of `tintype bench`.");
 }
 
 } // namespace
@@ -161,10 +170,31 @@ message::Reply Session::handle(const message::Bench& request, const std::stop_to
     close();
     prepare_device(request.choice, 0, stop);
     const std::unique_ptr<Device> device = std::move(device_);
-    Residency residency(*device, {request.choice.memory_limit});
-    const BenchResult result = bench(request.name, residency, false, stop);
-    return message::Benchmark{request.name, device->backend().name(), std::string(device->info().name.view()),
-                              result.milliseconds, device->peak_bytes()};
+    const BenchResult result =
+        bench(request.name, *device, {.weights = request.weights, .policy = {request.choice.memory_limit}}, stop);
+    return message::Benchmark{request.name,
+                              device->backend().name(),
+                              std::string(device->info().name.view()),
+                              result.milliseconds,
+                              result.peak_bytes,
+                              result.forecast_milliseconds,
+                              result.forecast_peak_bytes,
+                              result.compute_milliseconds,
+                              result.copy_milliseconds};
+}
+
+message::Reply Session::handle(const message::Foresee& request, const std::stop_token& stop) {
+    const Settings& settings = request.settings;
+    validate(settings);
+    const std::unique_ptr<Model> model = request.published.empty() ? open_model(settings.model, settings.parts)
+                                                                   : blank_model(request.published, request.weights);
+    const std::unique_ptr<Model> reader =
+        request.text_weights == request.weights ? nullptr : blank_model(request.published, request.text_weights);
+    prepare_device(request.choice, request.published.empty() ? bytes_of_model(settings.model) : 0, stop);
+    pipeline_.reset();
+    Residency residency(*device_, {request.choice.memory_limit});
+    Speeds speeds(*device_, request.choice.memory_limit, stop);
+    return forecast_picture(residency, speeds, *model, settings, reader.get());
 }
 
 // A device that has failed every test can be checked all the same: that is when a report is wanted.
@@ -181,8 +211,10 @@ message::Reply Session::handle(const message::CheckOps& request, const std::stop
 }
 
 message::Reply Session::handle(const message::ListDevices& request, const std::stop_token& stop) {
-    if (request.test_again)
+    if (request.test_again) {
         close();
+        Speeds::forget_all();
+    }
     const Testing testing = request.test_again   ? Testing::again
                             : request.known_only ? Testing::known
                                                  : Testing::as_needed;

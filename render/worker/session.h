@@ -28,6 +28,7 @@ public:
 private:
     message::Reply handle(const message::Generate& request, const std::stop_token& stop);
     message::Reply handle(const message::Bench& request, const std::stop_token& stop);
+    message::Reply handle(const message::Foresee& request, const std::stop_token& stop);
     message::Reply handle(const message::CheckOps& request, const std::stop_token& stop);
     message::Reply handle(const message::ListDevices& request, const std::stop_token& stop);
     message::Picture draw(const message::Generate& request, SamplerState& state, const std::stop_token& stop);

@@ -56,6 +56,20 @@ Config Config::of(const nn::StoredSource& source, const Role& role) {
             .role = role};
 }
 
+Config Config::published(int width, std::size_t layers, const Role& role) {
+    return {.vocabulary = 49408,
+            .positions = 77,
+            .width = width,
+            .hidden = 4 * width,
+            .heads = width / 64,
+            .layers = layers,
+            .depth = layers,
+            .epsilon = 1e-5F,
+            .activation = role.activation == "gelu" ? Activation::gelu : Activation::quick_gelu,
+            .pooled_width = role.pooled ? width : 0,
+            .role = role};
+}
+
 TextEncoder::Layer::Layer(const nn::Parameters& p, const Config& config)
     : norm1(p / "layer_norm1", config.width, config.epsilon), norm2(p / "layer_norm2", config.width, config.epsilon),
       qkv({p / "self_attn.q_proj", p / "self_attn.k_proj", p / "self_attn.v_proj"}, config.width, config.width),
@@ -79,13 +93,37 @@ TextEncoder::TextEncoder(const nn::Parameters& p, const Config& config)
         projection_.emplace(p / "text_projection", config.width, config.pooled_width, nn::Bias::no);
 }
 
-Encoded TextEncoder::encode(Residency& residency, std::span<const std::int32_t> tokens, int skip,
-                            const std::stop_token& stop, std::span<const float> embedded) const {
+std::shared_ptr<Graph> TextEncoder::graph(DType activations, int chunks, int skip, bool spliced) const {
     skip = std::max(skip, config_.role.penultimate ? 2 : 1);
     if (std::cmp_greater(skip, config_.depth))
         throw bad_input(
             std::format("Clip skip is {}, but this model's text encoder has {} layers.", skip, config_.depth),
             std::format("Use 1 to {}.", config_.depth));
+    const auto through = [&](Tensor x, std::span<const Layer> layers) {
+        for (const Layer& layer : layers)
+            x = layer(x, config_);
+        return x;
+    };
+    const std::size_t read = config_.depth + 1 - static_cast<std::size_t>(skip);
+    const Shape shape{chunks, 1, config_.positions, 1};
+
+    auto graph = std::make_shared<Graph>(activations);
+    Tensor x = tokens_(graph->input(shape, DType::i32));
+    if (spliced) {
+        x = x * graph->input(x.shape());
+        x = x + graph->input(x.shape());
+    }
+    x = through(x + positions_(graph->input(shape, DType::i32)), std::span(layers_).first(read));
+    graph->output(final_norm_ && config_.role.final_norm ? (*final_norm_)(x) : x);
+    if (final_norm_ && projection_) {
+        x = through(x, std::span(layers_).subspan(read));
+        graph->output((*projection_)((*final_norm_)(gather(x, graph->input({.batch = chunks}, DType::i32)))));
+    }
+    return graph;
+}
+
+Encoded TextEncoder::encode(Residency& residency, std::span<const std::int32_t> tokens, int skip,
+                            const std::stop_token& stop, std::span<const float> embedded) const {
     if (std::ranges::any_of(tokens, [&](int token) {
             return ~token >= std::ssize(embedded) / config_.width || token >= config_.vocabulary;
         }))
@@ -103,36 +141,19 @@ Encoded TextEncoder::encode(Residency& residency, std::span<const std::int32_t> 
             std::fill(end + 1, chunk + config_.positions, 0);
     }
 
-    Graph graph(residency.activations(Stage::text_encoder));
-    std::vector<Array> inputs;
-    const auto indices = [&](const Shape& of, std::span<const std::int32_t> values) {
-        inputs.emplace_back(residency.device(), of, DType::i32).write(values);
-        return graph.input(of, DType::i32);
-    };
-    const auto numbers = [&](const Shape& of, std::span<const float> values) {
-        inputs.emplace_back(residency.device(), of, residency.activations(Stage::text_encoder)).write(values);
-        return graph.input(of);
-    };
-    const auto through = [&](Tensor x, std::span<const Layer> layers) {
-        for (const Layer& layer : layers)
-            x = layer(x, config_);
-        return x;
-    };
-    const std::size_t read = config_.depth + 1 - static_cast<std::size_t>(skip);
     const Splice splice = take_embedded(ids, embedded, static_cast<std::size_t>(config_.width));
-    Tensor x = tokens_(indices(shape, ids));
-    if (!splice.kept.empty()) {
-        x = x * numbers(x.shape(), splice.kept);
-        x = x + numbers(x.shape(), splice.added);
-    }
-    x = through(x + positions_(indices(shape, positions)), std::span(layers_).first(read));
-    graph.output(final_norm_ && config_.role.final_norm ? (*final_norm_)(x) : x);
-    if (final_norm_ && projection_) {
-        x = through(x, std::span(layers_).subspan(read));
-        graph.output((*projection_)((*final_norm_)(gather(x, indices({.batch = shape.batch}, end_rows)))));
-    }
+    const DType activations = residency.activations(Stage::text_encoder);
+    const std::shared_ptr<const Graph> work = graph(activations, shape.batch, skip, !splice.kept.empty());
+    std::vector<Array> inputs;
+    inputs.emplace_back(residency.device(), shape, DType::i32).write(ids);
+    for (const std::vector<float>* numbers : {&splice.kept, &splice.added})
+        if (!numbers->empty())
+            inputs.emplace_back(residency.device(), shape.with_channels(config_.width), activations).write(*numbers);
+    inputs.emplace_back(residency.device(), shape, DType::i32).write(positions);
+    if (projection_)
+        inputs.emplace_back(residency.device(), Shape{.batch = shape.batch}, DType::i32).write(end_rows);
 
-    Executable executable = residency.load(Stage::text_encoder, graph, std::move(inputs), stop);
+    Executable executable = residency.load(Stage::text_encoder, *work, std::move(inputs), stop);
     executable.run(stop);
     return {static_cast<std::size_t>(config_.width), executable.output().read(),
             projection_ ? executable.output(1).read() : std::vector<float>()};

@@ -21,6 +21,8 @@ struct Config {
     Role role;
 
     static Config of(const nn::StoredSource& source, const Role& role);
+    /// CLIP-L, -H and -G differ in no more than this.
+    static Config published(int width, std::size_t layers, const Role& role);
 };
 
 struct Encoded {
@@ -39,6 +41,9 @@ public:
     /// A token below zero stands for the row ~token of `embedded`, which is [rows, width].
     Encoded encode(Residency& residency, std::span<const std::int32_t> tokens, int skip = 1,
                    const std::stop_token& stop = {}, std::span<const float> embedded = {}) const;
+
+    /// The graph that encode() runs for so many chunks; `spliced` if they hold embeddings.
+    std::shared_ptr<Graph> graph(DType activations, int chunks, int skip = 1, bool spliced = false) const;
 
 private:
     struct Layer {

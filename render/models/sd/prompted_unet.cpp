@@ -1,6 +1,8 @@
 #include "render/models/sd/prompted_unet.h"
 
 #include "render/models/guidance.h"
+#include "render/sampling/noise_rules.h"
+#include "render/sampling/schedule.h"
 
 namespace tintype::sd {
 namespace {
@@ -15,6 +17,11 @@ int call_number(std::span<const double> queries, std::size_t calls_per_step, std
     const std::size_t first = calls_per_step * step;
     return static_cast<int>(calls_per_step == 2 && first < queries.size() && queries[first] != sigma ? first + 1
                                                                                                      : first);
+}
+
+// LCM has learnt what guidance does, and is told the number.
+bool reads_negative(const StableDiffusion& model, const Settings& settings) {
+    return settings.guided() && model.unet().config().guidance_width == 0;
 }
 
 std::vector<PromptTokens> read_prompts(const ClipTokenizer& tokenizer, const Settings& settings,
@@ -32,8 +39,7 @@ std::vector<PromptTokens> read_prompts(const ClipTokenizer& tokenizer, const Set
 PromptedUNet::PromptedUNet(const StableDiffusion& model, Residency& residency, const Settings& settings,
                            const std::stop_token& stop)
     : model_(model), read_with_(settings) {
-    // LCM has learnt what guidance does, and is told the number.
-    const bool with_negative = settings.guided() && model.unet().config().guidance_width == 0;
+    const bool with_negative = reads_negative(model, settings);
     // diffusers and A1111 do so; ComfyUI encodes the empty text.
     const bool blank_negative = with_negative && settings.negative.empty() && model.zeros_for_empty_negative() &&
                                 weighting_named(settings.weighting) != Weighting::comfyui;
@@ -41,6 +47,26 @@ PromptedUNet::PromptedUNet(const StableDiffusion& model, Residency& residency, c
     prompts_ = std::make_shared<PromptBatch>(residency, TextReader(model, settings, embeddings), model.unet(),
                                              read_prompts(model.tokenizer(), settings, embeddings.names, with_negative),
                                              blank_negative, stop);
+}
+
+std::vector<Pass> PromptedUNet::passes(const StableDiffusion& model, Residency& residency, const Settings& settings) {
+    const std::vector prompts = read_prompts(model.tokenizer(), settings, {}, reads_negative(model, settings));
+    const auto batch = static_cast<int>(prompts.size());
+    const auto chunks =
+        static_cast<int>(std::ranges::max_element(prompts, {}, &PromptTokens::chunks_per_text)->chunks_per_text());
+    const Sampler& sampler = find_sampler(settings.sampler);
+    const std::vector queries = sampler.queries(sampler.sigmas(
+        find_schedule(settings.schedule), model.noise_levels(settings), settings.steps, find_noise(settings.noise)));
+
+    std::vector<Pass> passes;
+    for (const clip::TextEncoder& encoder : model.text_encoders())
+        passes.push_back({Stage::text_encoder, encoder.graph(residency.activations(Stage::text_encoder), batch * chunks,
+                                                             settings.clip_skip)});
+    const Shape latents{batch, settings.height / vae::pixels_per_latent, settings.width / vae::pixels_per_latent};
+    std::ranges::move(unet_passes(residency, model.unet(), latents, chunks * ClipTokenizer::chunk_length,
+                                  static_cast<int>(queries.size())),
+                      std::back_inserter(passes));
+    return passes;
 }
 
 bool PromptedUNet::serves(const Settings& settings) const {

@@ -11,6 +11,9 @@ public:
     PromptedUNet(const StableDiffusion& model, Residency& residency, const Settings& settings,
                  const std::stop_token& stop);
 
+    /// What making one and calling its denoiser would run. Embeddings and a prompt's later texts are not counted.
+    static std::vector<Pass> passes(const StableDiffusion& model, Residency& residency, const Settings& settings);
+
     bool serves(const Settings& settings) const override;
     Denoise denoiser(Residency& residency, const Settings& settings, std::span<const double> sigmas,
                      const std::stop_token& stop) const override;

@@ -1,5 +1,6 @@
 #include "render/models/sd/stable_diffusion.h"
 
+#include "backends/platform/install.h"
 #include "backends/platform/utf8_path.h"
 #include "render/adapters/lora.h"
 #include "render/models/sd/prompted_unet.h"
@@ -90,6 +91,15 @@ StableDiffusion::StableDiffusion(const Checkpoint& checkpoint, const ModelParts&
             "Use the parts that were published together.");
 }
 
+StableDiffusion::StableDiffusion(const nn::Parameters& parameters, std::span<const clip::Config> text_encoders,
+                                 const UNetConfig& unet, std::unique_ptr<vae::Decoder> decoder)
+    : noise_levels_(nlohmann::json::object()), prediction_known_(true), zeros_for_empty_negative_(false),
+      tokenizer_(install::starter_model() / "tokenizer"), unet_(std::make_unique<UNet>(parameters / "unet", unet)),
+      decoder_(std::move(decoder)) {
+    for (const clip::Config& config : text_encoders)
+        text_encoders_.emplace_back(parameters / "text_encoder" / text_encoders_.size(), config);
+}
+
 void StableDiffusion::examine(Residency& residency, const std::stop_token& stop) {
     if (!prediction_known_ && predicts_v(residency, *unet_, stop))
         noise_levels_ = NoiseLevels(nlohmann::json{{"prediction_type", "v_prediction"}});
@@ -99,6 +109,10 @@ void StableDiffusion::examine(Residency& residency, const std::stop_token& stop)
 std::unique_ptr<Prompted> StableDiffusion::prompt(Residency& residency, const Settings& settings,
                                                   const std::stop_token& stop) const {
     return std::make_unique<PromptedUNet>(*this, residency, settings, stop);
+}
+
+std::vector<Pass> StableDiffusion::passes(Residency& residency, const Settings& settings) const {
+    return PromptedUNet::passes(*this, residency, settings);
 }
 
 } // namespace tintype::sd

@@ -13,6 +13,9 @@ class StableDiffusion final : public Model {
 public:
     /// The checkpoint already has the parts' VAE, text encoders and prediction.
     explicit StableDiffusion(const Checkpoint& checkpoint, const ModelParts& parts = {});
+    /// Of these shapes, with the standard tokenizer and noise levels.
+    StableDiffusion(const nn::Parameters& parameters, std::span<const clip::Config> text_encoders,
+                    const UNetConfig& unet, std::unique_ptr<vae::Decoder> decoder);
 
     NoiseLevels noise_levels(const Settings& /*settings*/) const override { return noise_levels_; }
     const ClipTokenizer& tokenizer() const { return tokenizer_; }
@@ -26,6 +29,7 @@ public:
     void examine(Residency& residency, const std::stop_token& stop) override;
     std::unique_ptr<Prompted> prompt(Residency& residency, const Settings& settings,
                                      const std::stop_token& stop) const override;
+    std::vector<Pass> passes(Residency& residency, const Settings& settings) const override;
 
 private:
     NoiseLevels noise_levels_;

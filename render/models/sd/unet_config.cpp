@@ -39,10 +39,34 @@ UNetConfig UNetConfig::sd1() {
     return symmetric({{320, 8, 1}, {640, 8, 1}, {1280, 8, 1}, {1280, 8, 0}}, {1280, 8, 1});
 }
 
+UNetConfig UNetConfig::tiny() {
+    UNetConfig config = symmetric({{320, 8, 1}, {640, 8, 1}, {1280, 8, 1}}, {});
+    config.middle.clear();
+    for (std::vector<Level>* way : {&config.down, &config.up})
+        for (Level& level : *way)
+            level.pop_back();
+    return config;
+}
+
+UNetConfig UNetConfig::sd2() {
+    UNetConfig config = symmetric({{320, 5, 1}, {640, 10, 1}, {1280, 20, 1}, {1280, 20, 0}}, {1280, 20, 1});
+    config.context_width = 1024;
+    return config;
+}
+
 UNetConfig UNetConfig::sdxl() {
     UNetConfig config = symmetric({{320, 5, 0}, {640, 10, 2}, {1280, 20, 10}}, {1280, 20, 10});
     config.context_width = 2048;
     config.added_width = 2816;
+    return config;
+}
+
+UNetConfig UNetConfig::vega() {
+    UNetConfig config = sdxl();
+    const UNetConfig pruned = symmetric({{320, 5, 0}, {640, 10, 1}, {1280, 20, 2}}, {1280, 20, 0});
+    config.down = pruned.down;
+    config.middle = {pruned.middle.front()};
+    config.up = pruned.up;
     return config;
 }
 

@@ -33,7 +33,10 @@ struct UNetConfig {
 
     static UNetConfig of(const nn::StoredSource& source, std::string_view family);
     static UNetConfig sd1();
+    static UNetConfig tiny(); ///< BK-SDM-Tiny, from which SDXS descends.
+    static UNetConfig sd2();
     static UNetConfig sdxl();
+    static UNetConfig vega();
 };
 
 } // namespace tintype::sd

@@ -49,47 +49,71 @@ enum StepInput : std::uint8_t { latents_input, time_rows_input, times_input, key
 
 /// One call of the UNet, on some of the prompts.
 struct StepGraph : Graph {
-    StepGraph(const UNet& unet, const Shape& latents, const Array& times, const Shape& keys) : Graph(times.dtype()) {
-        const Tensor x = input(latents);
-        const Tensor time_rows = input({.batch = latents.batch}, DType::i32);
-        const Tensor time = gather(input(times.shape()), time_rows);
+    StepGraph(DType dtype, const UNet& unet, const Shape& latents, const Shape& times, const Shape& keys)
+        : Graph(dtype), batch(latents.batch) {
+        const Tensor x = input(latents.with_channels(padded_channels(unet.config().latent_channels)));
+        const Tensor time_rows = input({.batch = batch}, DType::i32);
+        const Tensor time = gather(input(times), time_rows);
         output(unet(x, time,
-                    {input({latents.batch, keys.height, keys.width, keys.channels}),
-                     input({.batch = latents.batch}, DType::i32)}));
+                    {input({batch, keys.height, keys.width, keys.channels}), input({.batch = batch}, DType::i32)}));
     }
+
+    int batch;
 };
+
+/// For all the prompts, or for one at a time.
+std::shared_ptr<const StepGraph> step_graph(Residency& residency, const UNet& unet, int height, int width,
+                                            const Shape& times, const Shape& keys) {
+    const auto graph_for = [&](int batch) {
+        return std::make_shared<const StepGraph>(residency.activations(Stage::denoiser), unet,
+                                                 Shape{batch, height, width}, times, keys);
+    };
+    auto together = graph_for(keys.batch);
+    if (keys.batch == 1 || residency.has_room_with_weights(*together))
+        return together;
+    // If weights must be streamed either way, a whole batch passes over them only once.
+    auto alone = graph_for(1);
+    return residency.has_room_with_weights(*alone) || !residency.has_room(*together) ? alone : together;
+}
 
 Executable load_step(Residency& residency, const UNet& unet, const ProjectedPrompts& prompts, int height, int width,
                      const Array& times, const std::stop_token& stop) {
-    const auto graph_for = [&](int batch) {
-        return StepGraph(unet, {batch, height, width, padded_channels(unet.config().latent_channels)}, times,
-                         prompts.keys.shape());
-    };
-    const auto load = [&](const Graph& graph, bool split) {
-        std::vector<Array> arrays;
-        for (const Graph::Value& value : graph.values()) {
-            if (value.storage != Graph::Storage::input)
-                continue;
-            if (value.index == times_input)
-                arrays.push_back(times);
-            else if (value.index == keys_input && !split)
-                arrays.push_back(prompts.keys);
-            else
-                arrays.emplace_back(residency.device(), value.shape, value.dtype);
-        }
-        return residency.load(Stage::denoiser, graph, std::move(arrays), stop);
-    };
-
-    const StepGraph together = graph_for(prompts.batch());
-    if (prompts.batch() == 1 || residency.has_room_with_weights(together))
-        return load(together, false);
-    // If weights must be streamed either way, a whole batch passes over them only once.
-    const StepGraph alone = graph_for(1);
-    const bool split = residency.has_room_with_weights(alone) || !residency.has_room(together);
-    return load(split ? alone : together, split);
+    const auto graph = step_graph(residency, unet, height, width, times.shape(), prompts.keys.shape());
+    std::vector<Array> arrays;
+    for (const Graph::Value& value : graph->values()) {
+        if (value.storage != Graph::Storage::input)
+            continue;
+        if (value.index == times_input)
+            arrays.push_back(times);
+        else if (value.index == keys_input && graph->batch == prompts.batch())
+            arrays.push_back(prompts.keys);
+        else
+            arrays.emplace_back(residency.device(), value.shape, value.dtype);
+    }
+    return residency.load(Stage::denoiser, *graph, std::move(arrays), stop);
 }
 
 } // namespace
+
+std::vector<Pass> unet_passes(Residency& residency, const UNet& unet, const Shape& latents, int tokens, int calls) {
+    const UNetConfig& config = unet.config();
+    const auto per_prompt = std::make_shared<Graph>(residency.activations(Stage::conditioning));
+    const Tensor keys = unet.project_prompt(per_prompt->input({latents.batch, 1, tokens, config.context_width}));
+    per_prompt->output(keys);
+
+    const auto per_schedule = std::make_shared<Graph>(per_prompt->activations());
+    const auto rows_of = [&, count = calls * (config.added_width > 0 ? latents.batch : 1)](int width) {
+        return width > 0 ? per_schedule->input({count, 1, 1, width}) : Tensor();
+    };
+    const Tensor time = rows_of(config.base_channels()), guidance = rows_of(config.guidance_width);
+    const Tensor times = unet.project_time(time, guidance, rows_of(config.added_width));
+    per_schedule->output(times);
+
+    const auto step = step_graph(residency, unet, latents.height, latents.width, times.shape(), keys.shape());
+    return {{Stage::conditioning, per_prompt},
+            {Stage::conditioning, per_schedule},
+            {Stage::denoiser, step, calls * latents.batch / step->batch}};
+}
 
 ProjectedPrompts::ProjectedPrompts(Residency& residency, const UNet& unet, std::span<const float> text,
                                    std::span<const std::int32_t> token_counts, const std::stop_token& stop)

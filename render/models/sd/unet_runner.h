@@ -1,8 +1,8 @@
 #pragma once
 
+#include "render/models/model.h"
 #include "render/models/sd/time_inputs.h"
 #include "render/models/sd/unet.h"
-#include "render/plan/residency.h"
 
 namespace tintype::sd {
 
@@ -29,8 +29,6 @@ public:
     std::vector<float> operator()(std::span<const float> latents, std::size_t timestep_index,
                                   const std::stop_token& stop = {});
 
-    const Executable& executable() const { return executable_; }
-
 private:
     bool is_split() const;
     void select_times(std::size_t timestep_index, int first_prompt);
@@ -42,5 +40,8 @@ private:
     ProjectedPrompts prompts_;
     Executable executable_;
 };
+
+/// What those two would run for so many calls. Of `latents`, the batch, the height and the width count.
+std::vector<Pass> unet_passes(Residency& residency, const UNet& unet, const Shape& latents, int tokens, int calls);
 
 } // namespace tintype::sd

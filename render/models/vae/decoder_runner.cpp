@@ -16,13 +16,22 @@ Shape latent_shape(const Decoder& decoder, int height, int width) {
 
 } // namespace
 
+std::uint64_t band_bytes(Residency& residency) {
+    return std::min({residency.room() / band_share, max_band_bytes, residency.caution().block_bytes,
+                     residency.device().limits().max_buffer_bytes});
+}
+
+void require_room_for_bands(Residency& residency, const Graph& graph) {
+    residency.require_room(band_share * least_band_bytes(graph));
+}
+
 DecoderGraph::DecoderGraph(const Decoder& decoder, DType activations, int height, int width) : Graph(activations) {
     output(decoder(input(latent_shape(decoder, height, width))));
 }
 
 void DecoderGraph::require_room(Residency& residency) const {
     if (!residency.has_room(*this))
-        residency.require_room(band_share * least_band_bytes(*this));
+        require_room_for_bands(residency, *this);
 }
 
 DecoderRunner::DecoderRunner(Residency& residency, const Decoder& decoder, int height, int width,
@@ -46,10 +55,7 @@ std::vector<float> DecoderRunner::operator()(std::span<const float> latent, cons
 
 std::vector<float> DecoderRunner::in_bands(const std::stop_token& stop) {
     residency_.evict_all();
-    const std::uint64_t band_bytes =
-        std::min({residency_.room() / band_share, max_band_bytes, residency_.caution().block_bytes,
-                  residency_.device().limits().max_buffer_bytes});
-    return evaluate_in_bands(residency_, Stage::decoder, graph_, latent_, band_bytes, stop)
+    return evaluate_in_bands(residency_, Stage::decoder, graph_, latent_, band_bytes(residency_), stop)
         .read_planes(picture_channels);
 }
 

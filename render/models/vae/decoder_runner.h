@@ -5,6 +5,11 @@
 
 namespace tintype::vae {
 
+/// What the activations of one band may take, when a decode has the device to itself.
+std::uint64_t band_bytes(Residency& residency);
+/// Throws out_of_memory if even the least band of the graph is more than that.
+void require_room_for_bands(Residency& residency, const Graph& graph);
+
 /// The decoder's graph for one size of latent.
 class DecoderGraph : public Graph {
 public:
@@ -23,9 +28,6 @@ public:
 
     /// From the planes of a latent as the denoiser has it, to three planes from -1 to 1.
     std::vector<float> operator()(std::span<const float> latent, const std::stop_token& stop = {});
-
-    /// Null if it decodes in bands.
-    const Executable* executable() const { return whole_ ? &*whole_ : nullptr; }
 
 private:
     std::vector<float> in_bands(const std::stop_token& stop);

@@ -37,6 +37,17 @@ TinyDecoder::TinyDecoder(nn::StoredSource& source)
     source.require_all_used();
 }
 
+TinyDecoder::TinyDecoder(const nn::Parameters& p)
+    : latent_channels_(4), channels_(64), latent_scale_(1), conv_in_(p / "conv_in", latent_channels_, channels_) {
+    const auto conv = [&](int out) { return nn::Conv(p / "conv", channels_, out); };
+    for (int size = 1; size <= pixels_per_latent; size *= 2) {
+        const bool last = size == pixels_per_latent;
+        Level& level = levels_.emplace_back(Level{{}, conv(last ? picture_channels : channels_)});
+        for (int block = 0; block < (last ? 1 : 3); ++block)
+            level.blocks.push_back({conv(channels_), conv(channels_), conv(channels_)});
+    }
+}
+
 void TinyDecoder::before(std::span<float> latent, int /*width*/) const {
     constexpr float bound = 3;
     for (float& value : latent)

@@ -10,6 +10,8 @@ namespace tintype::vae {
 class TinyDecoder final : public Decoder {
 public:
     explicit TinyDecoder(nn::StoredSource& source);
+    /// TAESD, at its published size.
+    explicit TinyDecoder(const nn::Parameters& parameters);
 
     int latent_channels() const override { return latent_channels_; }
     void before(std::span<float> latent, int width) const override;

@@ -20,3 +20,7 @@ find_package(Qt6 REQUIRED COMPONENTS Gui)
 tintype_test(gpu_pictures tintype_pipeline Qt6::Gui)
 tintype_test_with_lavapipe(gpu_pictures)
 add_dependencies(gpu_pictures_test tintype_backends)
+
+tintype_test(forecast tintype_pipeline)
+add_dependencies(forecast_test tintype_backends)
+set_property(TEST forecast APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1)
