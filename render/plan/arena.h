@@ -15,6 +15,10 @@ constexpr std::uint64_t aligned(std::uint64_t bytes) {
     return (bytes + buffer_alignment - 1) / buffer_alignment * buffer_alignment;
 }
 
+constexpr std::uint64_t less_or_zero(std::uint64_t from, std::uint64_t amount) {
+    return from - std::min(from, amount);
+}
+
 /// Memory that is needed from one step to another, both included.
 struct Lifetime {
     std::uint64_t bytes;

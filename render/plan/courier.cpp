@@ -50,4 +50,20 @@ void Courier::send(std::span<const Transfer> transfers, const Memory& to, Reuse 
     }
 }
 
+void Courier::send_blank(std::uint64_t bytes, const Memory& to, std::uint64_t to_bytes) {
+    const Memory& from = trays_.front().pinned;
+    const std::uint64_t piece = std::min<std::uint64_t>(from.host.size(), to_bytes);
+    for (std::uint64_t done = 0; done < bytes; done += piece)
+        device_.copy(Queue::transfer, to.at(), from.at(), std::min(piece, bytes - done));
+}
+
+void Courier::pack(std::span<const Transfer> transfers, std::span<std::byte> to) {
+    std::vector<Copiers::Task> tasks;
+    for (const auto& [values, offset] : transfers)
+        for (std::size_t done = 0; done < values.bytes.size(); done += Copiers::task_bytes)
+            tasks.push_back({values.bytes.subspan(done, std::min(Copiers::task_bytes, values.bytes.size() - done)),
+                             &to[offset + done], values.file});
+    copiers_.copy(tasks);
+}
+
 } // namespace tintype

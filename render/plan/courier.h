@@ -24,6 +24,10 @@ public:
     /// Queues copies on the transfer queue. The transfers are in the order of their offsets, and what lies between them
     /// is overwritten.
     void send(std::span<const Transfer> transfers, const Memory& to, Reuse reuse, const std::stop_token& stop);
+    /// Queues copies of so many meaningless bytes, over and over into a buffer of that size, to time the bus.
+    void send_blank(std::uint64_t bytes, const Memory& to, std::uint64_t to_bytes);
+    /// Copies into host memory instead, and lets go of the files' pages.
+    void pack(std::span<const Transfer> transfers, std::span<std::byte> to);
 
 private:
     struct Tray {

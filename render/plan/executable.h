@@ -1,7 +1,7 @@
 #pragma once
 
 #include "render/plan/array.h"
-#include "render/plan/courier.h"
+#include "render/plan/pantry.h"
 
 namespace tintype {
 
@@ -11,6 +11,12 @@ struct ResidentWeight {
     std::uint64_t offset;
 };
 
+/// The two halves of a run, each with the device to itself. A run that overlaps them perfectly takes the larger.
+struct RunParts {
+    double compute_milliseconds = 0; ///< With the preparation of streamed weights.
+    double copy_milliseconds = 0;    ///< For as many bytes, back to back from pinned memory.
+};
+
 /// A plan with its memory allocated and its segments recorded, to be replayed any number of times.
 class Executable {
 public:
@@ -18,8 +24,13 @@ public:
     Executable(Device& device, std::shared_ptr<Courier> courier, Plan plan, std::vector<ResidentWeight> weights,
                std::vector<Array> inputs);
 
-    /// Queues the work, at most two segments ahead of the device so that a stop is prompt. Reading an output waits.
+    /// One for each of the plan's slots. Without it, the courier reads their weights from the files.
+    void stream_from(std::vector<PinnedSlot> pinned);
+
+    /// Queues the work, so little ahead of the device that a stop is prompt. Reading an output waits.
     void run(const std::stop_token& stop = {});
+    /// The median of so many tries. It leaves nonsense in the outputs.
+    RunParts time_parts(int tries) const;
 
     const Array& input(std::size_t index) const { return inputs_.at(index); }
     const Array& output(std::size_t index = 0) const { return outputs_.at(index); }
@@ -29,20 +40,20 @@ public:
 
 private:
     struct Slot {
-        Memory memory;
+        std::size_t reuse_distance;
         Event filled;
-        Event consumed;
+        PinnedSlot pinned{};
     };
 
     struct Recorded {
         std::vector<Op> ops;
         Program program;
         Event done;
-        std::size_t slot;
     };
 
-    View bind(const Plan::Operand& operand, std::size_t slot) const;
-    void fill(const Slot& slot, std::span<const Transfer> transfers, const std::stop_token& stop);
+    View bind(const Plan::Operand& operand) const;
+    void send_next(const std::stop_token& stop);
+    void send_ahead(std::size_t slots_queued);
 
     Device* device_;
     std::shared_ptr<Courier> courier_;
@@ -51,8 +62,11 @@ private:
     std::vector<Array> inputs_;
     std::vector<Array> outputs_;
     std::vector<Memory> arena_;
+    std::vector<Memory> ring_;
     std::vector<Slot> slots_;
     std::vector<Recorded> segments_;
+    std::size_t sent_ = 0; ///< Slots on the transfer queue, from this run's first on into the next run.
+    bool interrupted_ = false;
 };
 
 } // namespace tintype

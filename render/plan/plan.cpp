@@ -2,8 +2,10 @@
 
 #include "render/graph/fuse.h"
 #include "render/plan/preparation.h"
+#include "render/plan/ring.h"
 
 #include <map>
+#include <utility>
 
 namespace tintype {
 namespace {
@@ -15,29 +17,21 @@ std::uint64_t dense_bytes(const Shape& shape, DType dtype) {
     return static_cast<std::uint64_t>(shape.rows() * shape.channels) * size_of(dtype);
 }
 
-Op unplaced(const Plan::Step& step) {
-    Op op{step.params, step.out.view};
-    std::ranges::transform(step.in, op.in.begin(), &Operand::view);
-    return op;
-}
-
-/// Large enough for copies to reach the bus's speed, and small enough for there to be many to overlap.
-std::uint64_t preferred_slot_bytes(std::span<const WeightPtr> weights) {
-    constexpr std::uint64_t largest = std::uint64_t{32} << 20;
-    constexpr std::uint64_t fewest_segments = 16;
-    std::uint64_t total = 0;
-    for (const WeightPtr& weight : weights)
-        total += stored_bytes(*weight);
-    return std::min(largest, total / fewest_segments);
+std::uint64_t dense_bytes(std::span<const Plan::Port> ports) {
+    std::uint64_t bytes = 0;
+    for (const Plan::Port& port : ports)
+        bytes += dense_bytes(port.shape, port.dtype);
+    return bytes;
 }
 
 /// Collects steps, cuts them into segments, and notes how long each piece of the arena is needed.
 class PlanBuilder {
 public:
-    PlanBuilder(Device& device, std::span<const WeightPtr> weights, DType dtype, std::uint64_t block_bytes)
-        : device_(device), dtype_(dtype), block_bytes_(block_bytes),
+    PlanBuilder(Device& device, std::uint64_t streamed_bytes, DType dtype, std::uint64_t block_bytes)
+        : device_(device), block_bytes_(block_bytes),
           preferred_slot_bytes_(
-              std::min({preferred_slot_bytes(weights), block_bytes, device.limits().max_buffer_bytes})) {
+              std::min({preferred_slot_bytes(streamed_bytes), block_bytes, device.limits().max_buffer_bytes})) {
+        plan_.activations = dtype;
         plan_.segments.emplace_back();
     }
 
@@ -59,22 +53,22 @@ public:
             return resident(weight);
         const Operand prepared =
             temporary(device_.weight_bytes(weight->kind, weight->rows, weight->cols), view_of(*weight));
-        prepare(*weight, streamed ? send(*weight) : resident(weight), prepared);
+        prepare(*weight, streamed ? send(weight) : resident(weight), prepared);
         return prepared;
     }
 
-    /// Where the weight's stored bytes arrive.
-    Operand send(const Weight& weight) {
-        const std::uint64_t bytes = stored_bytes(weight);
-        if (slot_used_ > 0 && slot_used_ + bytes > preferred_slot_bytes_)
-            start_segment();
+    /// Where the weight's stored bytes arrive. A slot starts a segment, so that no earlier work waits for it.
+    Operand send(const WeightPtr& weight) {
+        const std::uint64_t bytes = stored_bytes(*weight);
+        if (has_slot() ? plan_.slots.back().bytes + bytes > preferred_slot_bytes_ : plan_.segments.back().flops > 0)
+            plan_.segments.emplace_back();
         else
             make_time_for(0);
-        const Operand stored{Space::slot, 0, {.offset = slot_used_}};
-        std::ranges::move(stored_layout(weight, slot_used_), std::back_inserter(plan_.segments.back().transfers));
-        slot_used_ += bytes;
-        plan_.slot_bytes = std::max(plan_.slot_bytes, slot_used_);
-        return stored;
+        if (!has_slot())
+            plan_.slots.push_back({plan_.segments.size() - 1});
+        Plan::Slot& slot = plan_.slots.back();
+        slot.weights.push_back(weight);
+        return {Space::slot, plan_.slots.size() - 1, {.offset = std::exchange(slot.bytes, slot.bytes + bytes)}};
     }
 
     // All its steps stay in one segment, since the next one has another slot.
@@ -85,29 +79,33 @@ public:
     }
 
     void add(const Plan::Step& step) {
-        if (const double flops = flops_of(unplaced(step)); flops > 0)
+        if (const double flops = flops_of(step.unplaced()); flops > 0)
             make_time_for(flops);
         append(step);
     }
 
-    Plan finish() && {
+    Plan finish(std::uint64_t ring_bytes) && {
         plan_.arena = plan_arena(lifetimes_, device_.limits().max_buffer_bytes, block_bytes_);
+        plan_.ring = plan_ring(plan_.slot_sizes(), ring_bytes, device_.limits().max_buffer_bytes, block_bytes_);
         return std::move(plan_);
     }
 
 private:
-    View view_of(const Weight& weight) const { return {dtype_, weight.rows, weight.cols, weight.cols}; }
+    View view_of(const Weight& weight) const { return {plan_.activations, weight.rows, weight.cols, weight.cols}; }
+
+    bool has_slot() const { return !plan_.slots.empty() && plan_.slots.back().segment + 1 == plan_.segments.size(); }
 
     void make_time_for(double flops) {
-        if (segment_flops_ > 0 && segment_flops_ + flops > device_.limits().program_flops)
-            start_segment();
+        if (const double before = plan_.segments.back().flops;
+            before > 0 && before + flops > device_.limits().program_flops)
+            plan_.segments.emplace_back();
     }
 
     void append(Plan::Step step) {
-        const Op op = unplaced(step);
+        const Op op = step.unplaced();
         if (const std::uint64_t bytes = device_.scratch_bytes(op); bytes > 0)
             step.scratch = temporary(bytes);
-        segment_flops_ += flops_of(op);
+        plan_.segments.back().flops += flops_of(op);
         plan_.flops += flops_of(op);
 
         touch(step.out);
@@ -122,21 +120,12 @@ private:
             lifetimes_[operand.index].last = step_count_;
     }
 
-    void start_segment() {
-        plan_.segments.emplace_back();
-        slot_used_ = 0;
-        segment_flops_ = 0;
-    }
-
     Device& device_;
-    DType dtype_;
     std::uint64_t block_bytes_;
     std::uint64_t preferred_slot_bytes_;
     Plan plan_;
     std::vector<Lifetime> lifetimes_;
     std::size_t step_count_ = 0;
-    std::uint64_t slot_used_ = 0;
-    double segment_flops_ = 0;
 };
 
 std::vector<Plan::Port> ports(const Graph& graph, Graph::Storage storage) {
@@ -150,15 +139,38 @@ std::vector<Plan::Port> ports(const Graph& graph, Graph::Storage storage) {
 
 } // namespace
 
+Op Plan::Step::unplaced() const {
+    Op op{params, out.view};
+    std::ranges::transform(in, op.in.begin(), &Operand::view);
+    return op;
+}
+
 std::uint64_t Plan::working_bytes() const {
-    std::uint64_t bytes = arena.bytes() + 2 * slot_bytes;
-    for (const Port& output : outputs)
-        bytes += dense_bytes(output.shape, output.dtype);
+    return arena.bytes() + ring.bytes() + dense_bytes(outputs);
+}
+
+std::uint64_t Plan::input_bytes() const {
+    return dense_bytes(inputs);
+}
+
+std::uint64_t Plan::streamed_bytes() const {
+    std::uint64_t bytes = 0;
+    for (const Slot& slot : slots)
+        bytes += slot.bytes;
     return bytes;
 }
 
-Plan make_plan(const Graph& graph, Device& device, const WeightSet& streamed, std::uint64_t block_bytes) {
-    PlanBuilder builder(device, graph.weights(), graph.activations(), block_bytes);
+std::vector<std::uint64_t> Plan::slot_sizes() const {
+    std::vector<std::uint64_t> sizes(slots.size());
+    std::ranges::transform(slots, sizes.begin(), &Slot::bytes);
+    return sizes;
+}
+
+Plan make_plan(const Graph& graph, Device& device, const Streaming& streaming, std::uint64_t block_bytes) {
+    std::uint64_t streamed_bytes = 0;
+    for (const Weight* weight : streaming.weights)
+        streamed_bytes += stored_bytes(*weight);
+    PlanBuilder builder(device, streamed_bytes, graph.activations(), block_bytes);
     builder.plan().inputs = ports(graph, Graph::Storage::input);
     builder.plan().outputs = ports(graph, Graph::Storage::output);
 
@@ -167,7 +179,7 @@ Plan make_plan(const Graph& graph, Device& device, const WeightSet& streamed, st
         const View view{root.dtype, root.shape.rows(), root.shape.channels, root.shape.channels};
         if (root.storage == Graph::Storage::weight) {
             const WeightPtr& weight = graph.weights()[index];
-            return builder.ready(weight, streamed.contains(weight.get()));
+            return builder.ready(weight, streaming.weights.contains(weight.get()));
         }
         if (root.storage == Graph::Storage::temporary)
             return builder.temporary(dense_bytes(root.shape, root.dtype), view);
@@ -196,15 +208,15 @@ Plan make_plan(const Graph& graph, Device& device, const WeightSet& streamed, st
         step.out = operand(node.out);
         builder.add(step);
     }
-    return std::move(builder).finish();
+    return std::move(builder).finish(streaming.ring_bytes);
 }
 
 Plan make_upload_plan(std::span<const WeightPtr> weights, DType dtype, Device& device, std::uint64_t block_bytes) {
-    PlanBuilder builder(device, weights, dtype, block_bytes);
+    PlanBuilder builder(device, stored_bytes(weights), dtype, block_bytes);
     builder.plan().replayed = false;
     for (const WeightPtr& weight : weights)
-        builder.prepare(*weight, builder.send(*weight), builder.resident(weight));
-    return std::move(builder).finish();
+        builder.prepare(*weight, builder.send(weight), builder.resident(weight));
+    return std::move(builder).finish(upload_ring_bytes(stored_bytes(weights)));
 }
 
 } // namespace tintype

@@ -172,6 +172,22 @@ std::uint64_t stored_bytes(const Weight& weight) {
     return bytes;
 }
 
+std::vector<Transfer> stored_layout(std::span<const WeightPtr> weights, std::uint64_t offset) {
+    std::vector<Transfer> transfers;
+    for (const WeightPtr& weight : weights) {
+        std::ranges::move(stored_layout(*weight, offset), std::back_inserter(transfers));
+        offset += stored_bytes(*weight);
+    }
+    return transfers;
+}
+
+std::uint64_t stored_bytes(std::span<const WeightPtr> weights) {
+    std::uint64_t bytes = 0;
+    for (const WeightPtr& weight : weights)
+        bytes += stored_bytes(*weight);
+    return bytes;
+}
+
 bool stays_stored(const Weight& weight, Device& device) {
     const auto is_compact = [](const Weight::Part& part) { return size_of(part.dtype) < 2 * block_of(part.dtype); };
     return (weight.kind == WeightKind::matrix || weight.kind == WeightKind::filter) &&

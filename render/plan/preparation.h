@@ -12,6 +12,9 @@ namespace tintype {
 /// All that a device reads to prepare a weight, laid out from an offset on.
 std::vector<Transfer> stored_layout(const Weight& weight, std::uint64_t offset = 0);
 std::uint64_t stored_bytes(const Weight& weight);
+/// The same for one weight after another.
+std::vector<Transfer> stored_layout(std::span<const WeightPtr> weights, std::uint64_t offset = 0);
+std::uint64_t stored_bytes(std::span<const WeightPtr> weights);
 
 /// Whether a resident weight stays in its stored bytes, to be prepared before each use. Quantised and fp8 matrices and
 /// filters do, unless their patches make that the larger form.

@@ -2,33 +2,45 @@
 
 #include "render/plan/preparation.h"
 
-#include <cmath>
 #include <format>
 
 namespace tintype {
 namespace {
 
+using Block = WeightStore::Block;
+
 /// Enough to halve blocks a few times and then to come down to a twentieth of the memory.
 constexpr int max_attempts = 16;
 
-WeightSet every_weight(const Graph& graph) {
-    WeightSet weights;
-    for (const WeightPtr& weight : graph.weights())
-        weights.insert(weight.get());
-    return weights;
+/// From the stage whose weights are needed least often to that whose weights are needed most.
+constexpr std::array by_worth{Stage::text_encoder, Stage::conditioning, Stage::decoder, Stage::denoiser};
+
+/// Weights leave in blocks of this share of the room, up to a size that is quick to upload again.
+constexpr std::uint64_t blocks_in_room = 16;
+constexpr std::uint64_t max_weight_block_bytes = std::uint64_t{256} << 20;
+
+WeightSet addresses_of(std::span<const WeightPtr> weights) {
+    WeightSet addresses;
+    for (const WeightPtr& weight : weights)
+        addresses.insert(weight.get());
+    return addresses;
 }
 
-Error no_room(std::uint64_t needed, std::uint64_t limit) {
-    constexpr double mebibyte = 1 << 20;
-    return {Error::Kind::out_of_memory,
-            std::format("This needs {:.0f} MiB of the device's memory, which is more than {}.",
-                        std::ceil(static_cast<double>(needed) / mebibyte),
-                        limit > 0 && needed > limit ? "the memory limit" : "is free"),
-            "Choose a smaller size, close other programs, or raise the memory limit if you set one."};
+WeightStore::Filter has_any_of(const WeightSet& weights) {
+    return [&](const Block& block) {
+        return std::ranges::any_of(block.weights, [&](const WeightPtr& each) { return weights.contains(each.get()); });
+    };
 }
 
-std::uint64_t less_or_zero(std::uint64_t from, std::uint64_t amount) {
-    return from - std::min(from, amount);
+std::uint64_t evictable_in(const WeightStore& store) {
+    return store.bytes(std::not_fn(&Block::serves_an_executable));
+}
+
+std::uint64_t footprint_of(const Plan& plan, Device& device) {
+    std::uint64_t bytes = 0;
+    for (const WeightPtr& weight : plan.weights)
+        bytes += footprint(*weight, device);
+    return bytes;
 }
 
 } // namespace
@@ -45,17 +57,26 @@ void Residency::set_wide(Stage stage, bool wide) {
     else
         wide_.erase(stage);
     if (activations(stage) != before)
-        evict(stage);
+        stores_.erase(stage);
+}
+
+void Residency::evict(Stage stage) {
+    stores_.erase(stage);
+    rankings_.erase(stage);
+    if (stage == Stage::denoiser)
+        pantry_.clear();
 }
 
 void Residency::reset() {
-    evict_all();
+    for (const Stage stage : by_worth)
+        evict(stage);
+    expect_nothing();
     wide_.clear();
-    caution_ = {};
+    budget_.set_caution({});
 }
 
 void Residency::insist(const std::function<void()>& work) {
-    const Caution before = caution_;
+    const Caution before = caution();
     for (int attempt = 1;; ++attempt) {
         try {
             return work();
@@ -63,175 +84,159 @@ void Residency::insist(const std::function<void()>& work) {
             if (error.kind() != Error::Kind::out_of_memory)
                 throw;
             evict_all();
-            if (attempt == max_attempts) {
-                caution_ = before; // It did not help, and would only slow down a smaller picture.
+            if (attempt == max_attempts) { // It did not help, and would only slow down a smaller picture.
+                budget_.set_caution(before);
+                pantry_.clear();
                 throw;
             }
-            caution_.learn_from(device_.last_demand());
+            budget_.learn_from_refusal();
+            if (attempt > 1 && pantry_.bytes() > 0)
+                pantry_.yield_a_quarter();
         }
     }
-}
-
-std::uint64_t Residency::available_bytes() const {
-    std::uint64_t bytes = device_.memory_use().available_bytes;
-    if (policy_.limit > 0)
-        bytes = std::min(bytes, less_or_zero(policy_.limit, device_.allocated_bytes()));
-    return less_or_zero(bytes, device_.limits().overhead_bytes);
-}
-
-std::uint64_t Residency::trusted_bytes() const {
-    return std::min(available_bytes(), less_or_zero(caution_.total_bytes, device_.allocated_bytes()));
-}
-
-Plan Residency::plan_for(const Graph& graph, const WeightSet& streamed) const {
-    return make_plan(graph, device_, streamed, caution_.block_bytes);
-}
-
-Plan Residency::upload_plan(Stage stage, std::vector<WeightPtr> weights) const {
-    std::erase_if(weights, [&](const WeightPtr& weight) { return stays_stored(*weight, device_); });
-    return make_upload_plan(weights, activations(stage), device_, caution_.block_bytes);
 }
 
 std::uint64_t Residency::resident_bytes(Stage stage) const {
-    return stages_.contains(stage) ? stages_.at(stage).bytes : 0;
+    return stores_.contains(stage) ? stores_.at(stage).bytes() : 0;
 }
 
-std::uint64_t Residency::resident_bytes() const {
+std::uint64_t Residency::evictable_bytes() const {
     std::uint64_t bytes = 0;
-    for (const auto& [stage, weights] : stages_)
-        bytes += weights.bytes;
+    for (const auto& [stage, store] : stores_)
+        bytes += evictable_in(store);
     return bytes;
 }
 
-std::vector<WeightPtr> Residency::missing(Stage stage, const Plan& plan) {
-    std::vector<WeightPtr> weights = plan.weights;
-    std::erase_if(weights, [&](const WeightPtr& weight) { return stages_[stage].weights.contains(weight); });
+Plan Residency::resident_plan(const Graph& graph) const {
+    return make_plan(graph, device_, {}, caution().block_bytes);
+}
+
+void Residency::claim(Stage stage, const Plan& resident) {
+    auto& [weight_bytes, working_bytes] = claims_[stage];
+    weight_bytes = std::max(weight_bytes, footprint_of(resident, device_));
+    working_bytes = std::max(working_bytes, granted_bytes(resident, device_) + resident.input_bytes());
+}
+
+void Residency::expect(Stage stage, const Graph& graph) {
+    try {
+        claim(stage, resident_plan(graph));
+    } catch (const Error& error) { // It will run in parts, or be refused when its turn comes.
+        if (error.kind() != Error::Kind::out_of_memory)
+            throw;
+    }
+}
+
+Allowance Residency::allowance_in(std::uint64_t room) const {
+    return {room, room, caution().block_bytes,
+            std::min({room / blocks_in_room, max_weight_block_bytes, caution().block_bytes})};
+}
+
+Choice Residency::decide(Stage stage, const Graph& graph, const Plan& resident, const Ranking& ranking,
+                         std::uint64_t room, const std::map<Stage, WeightStore>& stores) const {
+    const WeightStore none;
+    const auto store_of = [&](Stage of) -> const WeightStore& { return stores.contains(of) ? stores.at(of) : none; };
+
+    // What another executable holds is there anyway.
+    std::vector<RankedWeight> ranked = ranking.weights();
+    for (RankedWeight& each : ranked)
+        if (const Block* block = store_of(stage).block_of(each.weight); block && block->serves_an_executable())
+            each.resident_bytes = 0;
+    std::ranges::stable_partition(ranked, [](const RankedWeight& each) { return each.resident_bytes == 0; });
+    const auto within = [&](std::uint64_t bytes, std::uint64_t weight_bytes) {
+        Allowance allowance = allowance_in(room);
+        allowance.bytes = bytes;
+        allowance.weight_bytes = weight_bytes;
+        return choose(graph, device_, resident, ranked, ranking.upload_bytes(), allowance);
+    };
+    if (stage == Stage::denoiser)
+        return within(room, policy_.stream_denoiser ? 0 : room);
+
+    // In a single run, streaming a weight costs no more than uploading it. So it stays only where it is in nobody's
+    // way.
+    const WeightSet own = addresses_of(resident.weights);
+    const std::uint64_t held = store_of(stage).bytes(has_any_of(own));
+    std::uint64_t taken = less_or_zero(evictable_in(store_of(stage)), held);
+    std::uint64_t claimed = taken;
+    std::uint64_t working = 0;
+    for (const Stage worthier : std::ranges::subrange(std::ranges::find(by_worth, stage) + 1, by_worth.end())) {
+        const WeightStore& store = store_of(worthier);
+        taken += evictable_in(store);
+        claimed += evictable_in(store);
+        if (const auto found = claims_.find(worthier); found != claims_.end())
+            claimed += less_or_zero(found->second.weight_bytes, store.bytes());
+    }
+    for (const auto& [other, claim] : claims_)
+        working = std::max(working, claim.working_bytes);
+    const std::uint64_t beside = less_or_zero(room, taken);
+    Choice choice = within(beside, std::max(held, less_or_zero(room, claimed + working)));
+    return choice.bytes() <= beside || taken == 0 ? std::move(choice) : within(room, 0);
+}
+
+std::vector<RankedWeight> Residency::missing(Stage stage, const Choice& choice) {
+    std::vector<RankedWeight> weights = choice.kept;
+    const WeightStore& store = stores_[stage];
+    std::erase_if(weights, [&](const RankedWeight& each) { return store.block_of(each.weight) != nullptr; });
     return weights;
 }
 
-// The upload has returned its slots before the plan allocates anything.
-std::uint64_t Residency::needed_bytes(Stage stage, const Plan& plan) {
-    const std::vector<WeightPtr> weights = missing(stage, plan);
-    std::uint64_t bytes = std::max(plan.working_bytes(), upload_plan(stage, weights).working_bytes());
-    for (const WeightPtr& weight : weights)
-        bytes += footprint(*weight, device_);
-    return bytes;
+// The plan's own weights go last: uploaded again, they may pack more tightly.
+bool Residency::evict_one_for(Stage stage, const WeightSet& kept) {
+    return std::ranges::any_of(by_worth,
+                               [&](Stage any) { return stores_[any].evict_one(std::not_fn(has_any_of(kept))); }) ||
+           stores_[stage].evict_one();
 }
 
-// What goes must come back for the next picture, so the smallest set of stages that makes room goes; or else all.
-bool Residency::evict_others(Stage stage, std::uint64_t wanted_bytes) {
-    struct Choice {
-        std::vector<Stage> stages;
-        std::uint64_t bytes = 0;
+// False if the room turns out to be less. A driver that is over its budget reports nothing free, not how much is owed.
+bool Residency::make_room(Stage stage, const Choice& choice, std::uint64_t room) {
+    const WeightSet kept = addresses_of(choice.plan.weights);
+    WeightSet streamed;
+    for (const Plan::Slot& slot : choice.plan.slots)
+        streamed.merge(addresses_of(slot.weights));
+    const auto needed = [&] {
+        return choice.working_bytes +
+               pack_weights(missing(stage, choice), allowance_in(room).weight_block_bytes, device_).bytes();
     };
-    std::vector<Choice> choices(1);
-    for (const auto& [other, weights] : stages_) {
-        for (std::size_t i = 0, count = choices.size(); i < count && other != stage; ++i) {
-            Choice with = choices[i];
-            with.stages.push_back(other);
-            with.bytes += weights.bytes;
-            choices.push_back(std::move(with));
-        }
-    }
-    const Choice* best = &choices.back();
-    for (const Choice& choice : choices)
-        if (choice.bytes >= wanted_bytes && choice.bytes < best->bytes)
-            best = &choice;
-    for (const Stage other : best->stages)
-        evict(other);
-    return !best->stages.empty();
-}
-
-Plan Residency::fit(Stage stage, const Graph& graph) {
-    const bool forced = policy_.stream_denoiser && stage == Stage::denoiser;
-    Plan plan = plan_for(graph, forced ? every_weight(graph) : WeightSet{});
-    const std::uint64_t needed = needed_bytes(stage, plan);
-    for (std::uint64_t trusted = trusted_bytes(); needed > trusted; trusted = trusted_bytes())
-        if (!evict_others(stage, needed - trusted))
-            return stream(stage, graph);
-    return plan;
-}
-
-// A fixed set stays and the rest streams: a pass over all weights in turn would defeat any cache.
-Plan Residency::stream(Stage stage, const Graph& graph) {
-    Plan all_streamed = plan_for(graph, every_weight(graph));
-    const std::uint64_t least = all_streamed.working_bytes();
-    if (least > trusted_bytes())
-        evict(stage);
-    if (least > available_bytes())
-        throw no_room(least + device_.allocated_bytes() + device_.limits().overhead_bytes, policy_.limit);
-    return keep_what_fits(stage, graph, std::move(all_streamed), trusted_bytes());
-}
-
-// Keeping a weight shifts the arena and the slots a little, so a plan is taken only once it is seen to fit.
-Plan Residency::keep_what_fits(Stage stage, const Graph& graph, Plan all_streamed, std::uint64_t available) {
-    const std::uint64_t least = all_streamed.working_bytes();
-    for (std::uint64_t room = less_or_zero(available, least); room > 0; room = less_or_zero(room, 1 + available / 32)) {
-        WeightSet streamed;
-        std::uint64_t kept = 0;
-        for (const WeightPtr& weight : graph.weights()) {
-            const std::uint64_t bytes = stages_[stage].weights.contains(weight) ? 0 : footprint(*weight, device_);
-            if (kept + bytes <= room)
-                kept += bytes;
-            else
-                streamed.insert(weight.get());
-        }
-        if (Plan plan = plan_for(graph, streamed); needed_bytes(stage, plan) <= available)
-            return plan;
-    }
-    return all_streamed;
-}
-
-void Residency::upload(Stage stage, std::vector<WeightPtr> weights, const std::stop_token& stop) {
-    // Those that stay in their stored bytes come first, and so go straight to their places in one run.
-    const auto stored_count = static_cast<std::size_t>(
-        std::ranges::stable_partition(weights, [&](const WeightPtr& weight) { return stays_stored(*weight, device_); })
-            .begin() -
-        weights.begin());
-    std::vector<std::uint64_t> sizes(weights.size());
-    std::ranges::transform(weights, sizes.begin(),
-                           [&](const WeightPtr& weight) { return footprint(*weight, device_); });
-    const ArenaLayout layout = pack_in_order(sizes, device_.limits().max_buffer_bytes, caution_.block_bytes);
-
-    std::vector<Memory> blocks;
-    blocks.reserve(layout.block_bytes.size());
-    for (const std::uint64_t bytes : layout.block_bytes)
-        blocks.push_back(device_.allocate(bytes));
-    std::vector<ResidentWeight> places;
-    places.reserve(weights.size());
-    std::map<std::size_t, std::vector<Transfer>> stored; // By block.
-    for (std::size_t i = 0; i < weights.size(); ++i) {
-        const auto [block, offset] = layout.positions[i];
-        places.push_back({blocks[block], offset});
-        if (i < stored_count)
-            std::ranges::move(stored_layout(*weights[i], offset), std::back_inserter(stored[block]));
-    }
-
-    for (const auto& [block, transfers] : stored) {
-        courier_->reserve(layout.block_bytes[block]);
-        courier_->send(transfers, blocks[block], Courier::Reuse::once, stop);
-    }
-    if (const std::span prepared = std::span(places).subspan(stored_count); !prepared.empty()) {
-        Executable(device_, courier_, upload_plan(stage, weights), {prepared.begin(), prepared.end()}, {}).run(stop);
-    }
-    device_.finish();
-    for (std::size_t i = 0; i < weights.size(); ++i)
-        stages_[stage].weights.emplace(weights[i], places[i]);
-    stages_[stage].bytes += layout.bytes();
+    while (stores_[stage].evict_one(has_any_of(streamed)) ||
+           (needed() > budget_.trusted_bytes() && evict_one_for(stage, kept)))
+        if (this->room() < std::min(room, choice.bytes()))
+            return false;
+    if (needed() > budget_.possible_bytes())
+        throw budget_.no_room(needed() + device_.allocated_bytes());
+    return true;
 }
 
 Executable Residency::load(Stage stage, const Graph& graph, std::vector<Array> inputs, const std::stop_token& stop) {
     if (graph.activations() != activations(stage))
         throw failure(std::format("A graph in {} was given to a stage in {}.", name_of(graph.activations()),
                                   name_of(activations(stage))));
-    Plan plan = fit(stage, graph);
-    if (std::vector<WeightPtr> weights = missing(stage, plan); !weights.empty())
-        upload(stage, std::move(weights), stop);
+    const Plan resident = resident_plan(graph);
+    if (stage == Stage::denoiser)
+        claim(stage, resident);
+    Ranking& ranking = rankings_[stage];
+    if (!ranking.serves(resident))
+        ranking = Ranking(resident, device_);
+
+    Choice choice;
+    std::uint64_t room = 0;
+    do {
+        room = this->room();
+        choice = decide(stage, graph, resident, ranking, room, stores_);
+    } while (!make_room(stage, choice, room));
+
+    WeightStore& store = stores_[stage];
+    if (const std::vector<RankedWeight> weights = missing(stage, choice); !weights.empty())
+        store.upload(device_, courier_, weights, activations(stage), allowance_in(room), stop);
     std::vector<ResidentWeight> places;
-    places.reserve(plan.weights.size());
-    for (const WeightPtr& weight : plan.weights)
-        places.push_back(stages_[stage].weights.at(weight));
-    return {device_, courier_, std::move(plan), std::move(places), std::move(inputs)};
+    places.reserve(choice.plan.weights.size());
+    for (const WeightPtr& weight : choice.plan.weights)
+        places.push_back(store.place_of(weight));
+
+    choice.plan.replayed = stage == Stage::denoiser;
+    Executable executable(device_, courier_, std::move(choice.plan), std::move(places), std::move(inputs));
+    if (stage == Stage::denoiser) // Pinning comes last, since we can do without it.
+        executable.stream_from(pantry_.stock(executable.plan(), policy_.host_memory(), *courier_, stop));
+    budget_.settle();
+    return executable;
 }
 
 Array Residency::evaluate(Stage stage, const Graph& graph, std::vector<Array> inputs, const std::stop_token& stop) {
@@ -242,43 +247,33 @@ Array Residency::evaluate(Stage stage, const Graph& graph, std::vector<Array> in
 }
 
 Footprint Residency::foresee(Stage stage, const Graph& graph) {
-    Residency empty(device_, policy_);
-    empty.wide_ = wide_;
-    empty.caution_ = caution_;
-    const bool forced = policy_.stream_denoiser && stage == Stage::denoiser;
-    Footprint found{.plan = plan_for(graph, forced ? every_weight(graph) : WeightSet{})};
-    std::uint64_t inputs = 0;
-    for (const auto& [shape, dtype] : found.plan.inputs)
-        inputs += static_cast<std::uint64_t>(shape.rows() * shape.channels) * size_of(dtype);
-    const std::uint64_t available = less_or_zero(available_bytes() + device_.allocated_bytes(), inputs);
-    if (empty.needed_bytes(stage, found.plan) > available)
-        found.plan = empty.keep_what_fits(stage, graph, plan_for(graph, every_weight(graph)), available);
-    const std::uint64_t needed = empty.needed_bytes(stage, found.plan);
-    found.runs = needed <= available;
-    found.peak_bytes = needed + inputs + device_.limits().overhead_bytes;
-    for (const WeightPtr& weight : found.plan.weights)
-        found.resident_bytes += footprint(*weight, device_);
-    for (const Plan::Segment& segment : found.plan.segments)
-        for (const Transfer& transfer : segment.transfers)
-            found.streamed_bytes += transfer.values.bytes.size();
-    return found;
-}
-
-std::uint64_t Residency::room() const {
-    const std::uint64_t evictable = resident_bytes();
-    return std::min(available_bytes() + evictable,
-                    less_or_zero(caution_.total_bytes, less_or_zero(device_.allocated_bytes(), evictable)));
-}
-
-bool Residency::would_fit(const Graph& graph, const WeightSet& streamed) {
+    Plan resident;
+    Choice choice;
+    const std::uint64_t ours = device_.allocated_bytes();
     try {
-        const Plan plan = plan_for(graph, streamed);
-        std::uint64_t bytes = plan.working_bytes();
-        for (const WeightPtr& weight : plan.weights)
-            bytes += footprint(*weight, device_);
-        return bytes <= room() && std::ranges::all_of(plan.arena.block_bytes, [&](std::uint64_t block) {
-                   return block <= caution_.block_bytes;
-               });
+        resident = resident_plan(graph);
+        choice = decide(stage, graph, resident, Ranking(resident, device_),
+                        less_or_zero(budget_.trusted_bytes(ours), resident.input_bytes()), {});
+    } catch (const Error& error) { // One of its tensors is more than the device can hold or address.
+        if (error.kind() != Error::Kind::out_of_memory)
+            throw;
+        return {};
+    }
+    const std::uint64_t bytes = choice.bytes() + resident.input_bytes();
+    return {.runs = bytes <= budget_.possible_bytes(ours),
+            .peak_bytes = bytes + device_.limits().overhead_bytes,
+            .resident_bytes = choice.kept_bytes,
+            .streamed_bytes = choice.plan.streamed_bytes(),
+            .pinned_bytes = stage == Stage::denoiser ? pantry_.foresee(choice.plan, policy_.host_memory()) : 0,
+            .plan = std::move(choice.plan)};
+}
+
+bool Residency::would_fit(const Graph& graph, const Streaming& streaming) {
+    try {
+        const Plan plan = make_plan(graph, device_, streaming, caution().block_bytes);
+        return granted_bytes(plan, device_) + footprint_of(plan, device_) <= room() &&
+               std::ranges::all_of(plan.arena.block_bytes,
+                                   [&](std::uint64_t block) { return block <= caution().block_bytes; });
     } catch (const Error& error) { // One of its tensors is more than the device can hold or address.
         if (error.kind() != Error::Kind::out_of_memory)
             throw;
@@ -287,7 +282,7 @@ bool Residency::would_fit(const Graph& graph, const WeightSet& streamed) {
 }
 
 bool Residency::has_room(const Graph& graph) {
-    return would_fit(graph, every_weight(graph));
+    return would_fit(graph, {addresses_of(graph.weights())});
 }
 
 bool Residency::has_room_with_weights(const Graph& graph) {
@@ -295,8 +290,8 @@ bool Residency::has_room_with_weights(const Graph& graph) {
 }
 
 void Residency::require_room(std::uint64_t bytes) const {
-    if (bytes > available_bytes() + resident_bytes())
-        throw no_room(bytes + device_.limits().overhead_bytes, policy_.limit);
+    if (bytes > budget_.possible_bytes(evictable_bytes()))
+        throw budget_.no_room(bytes);
 }
 
 } // namespace tintype

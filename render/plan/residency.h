@@ -1,24 +1,16 @@
 #pragma once
 
-#include "render/plan/caution.h"
-#include "render/plan/executable.h"
-
-#include <functional>
-#include <map>
+#include "render/plan/budget.h"
+#include "render/plan/weight_store.h"
 
 namespace tintype {
 
-/// The parts of making a picture. A stage's weights stay on the device, or leave it, together.
+/// The parts of making a picture.
 enum class Stage : std::uint8_t {
     text_encoder,
     conditioning, ///< What the denoiser computes once per prompt or schedule.
     denoiser,
     decoder,
-};
-
-struct MemoryPolicy {
-    std::uint64_t limit = 0;      ///< Bytes; 0 for whatever the device has free.
-    bool stream_denoiser = false; ///< Even if it would fit, to check or time streaming.
 };
 
 /// What a graph would take of a device and of the host.
@@ -33,15 +25,17 @@ struct Footprint {
 
 /// Decides which weights are on a device and in which type, and turns graphs into executables that fit there.
 ///
-/// Weights stay for the next picture while there is room. When there is not, other stages are evicted whole; if the
-/// stage still does not fit, it keeps what does and streams the rest.
+/// The denoiser runs at every step, so it keeps as many weights as the device holds, and streams the rest. The other
+/// stages run once: they keep what will not be in the way, and evict only for their working memory. docs/memory.md has
+/// the rules.
 ///
 /// Weights are known by address, and a stage holds on to its own until it is evicted. A model that is opened again, as
 /// for other adapters, has new ones: evict the stages that it changes, and they are uploaded afresh.
 class Residency {
 public:
     explicit Residency(Device& device, const MemoryPolicy& policy = {})
-        : device_(device), policy_(policy), courier_(std::make_shared<Courier>(device)) {}
+        : device_(device), policy_(policy), budget_(device, policy.limit), courier_(std::make_shared<Courier>(device)),
+          pantry_(device) {}
 
     Device& device() const { return device_; }
 
@@ -49,6 +43,10 @@ public:
     DType activations(Stage stage) const;
     /// Moves a stage to the tier's wide type, if it has one, or back. A change evicts the stage.
     void set_wide(Stage stage, bool wide);
+
+    /// Announces a graph that will be loaded, so that lesser stages upload nothing that it would evict.
+    void expect(Stage stage, const Graph& graph);
+    void expect_nothing() { claims_.clear(); }
 
     Executable load(Stage stage, const Graph& graph, std::vector<Array> inputs, const std::stop_token& stop = {});
 
@@ -61,10 +59,14 @@ public:
     /// Repeats work that runs out of memory, each time on an emptied device and with more caution, until leaner plans
     /// have had their turn.
     void insist(const std::function<void()>& work);
-    const Caution& caution() const { return caution_; }
+    const Caution& caution() const { return budget_.caution(); }
+    /// Between pictures: trusts again in memory that other programs have let go of.
+    void reconsider() { budget_.reconsider(); }
+    /// Between steps: whether other programs have taken so much that the denoiser should be loaded again.
+    bool crowded() const { return budget_.crowded(); }
 
-    /// What a stage could use with the device to itself, as far as caution allows.
-    std::uint64_t room() const;
+    /// What a stage could use if all weights left that no executable holds, as far as caution allows.
+    std::uint64_t room() const { return budget_.trusted_bytes(evictable_bytes()); }
     /// Whether the graph would run in that, if need be with its weights streamed.
     bool has_room(const Graph& graph);
     /// Whether it would with all its weights staying on the device.
@@ -73,37 +75,41 @@ public:
     void require_room(std::uint64_t bytes) const;
 
     std::uint64_t resident_bytes(Stage stage) const;
-    void evict(Stage stage) { stages_.erase(stage); }
-    void evict_all() { stages_.clear(); }
-    /// Evicts all, and forgets wide types and caution.
+    std::uint64_t pinned_bytes() const { return pantry_.bytes(); }
+    /// Forgets a stage's weights, on the host too.
+    void evict(Stage stage);
+    /// Empties the device.
+    void evict_all() { stores_.clear(); }
+    /// Forgets all weights, expectations, wide types and caution.
     void reset();
 
 private:
-    struct StageWeights {
-        std::map<WeightPtr, ResidentWeight> weights;
-        std::uint64_t bytes = 0;
+    /// What a stage wants if it can have it.
+    struct Claim {
+        std::uint64_t weight_bytes = 0;
+        std::uint64_t working_bytes = 0;
     };
 
-    std::uint64_t available_bytes() const;
-    std::uint64_t trusted_bytes() const;
-    std::uint64_t resident_bytes() const;
-    Plan plan_for(const Graph& graph, const WeightSet& streamed) const;
-    Plan upload_plan(Stage stage, std::vector<WeightPtr> weights) const;
-    bool would_fit(const Graph& graph, const WeightSet& streamed);
-    std::vector<WeightPtr> missing(Stage stage, const Plan& plan);
-    std::uint64_t needed_bytes(Stage stage, const Plan& plan);
-    bool evict_others(Stage stage, std::uint64_t wanted_bytes);
-    Plan fit(Stage stage, const Graph& graph);
-    Plan stream(Stage stage, const Graph& graph);
-    Plan keep_what_fits(Stage stage, const Graph& graph, Plan all_streamed, std::uint64_t available);
-    void upload(Stage stage, std::vector<WeightPtr> weights, const std::stop_token& stop);
+    std::uint64_t evictable_bytes() const;
+    Plan resident_plan(const Graph& graph) const;
+    void claim(Stage stage, const Plan& resident);
+    bool would_fit(const Graph& graph, const Streaming& streaming);
+    Allowance allowance_in(std::uint64_t room) const;
+    Choice decide(Stage stage, const Graph& graph, const Plan& resident, const Ranking& ranking, std::uint64_t room,
+                  const std::map<Stage, WeightStore>& stores) const;
+    std::vector<RankedWeight> missing(Stage stage, const Choice& choice);
+    bool evict_one_for(Stage stage, const WeightSet& kept);
+    bool make_room(Stage stage, const Choice& choice, std::uint64_t room);
 
     Device& device_;
     MemoryPolicy policy_;
+    Budget budget_;
     std::shared_ptr<Courier> courier_;
-    Caution caution_;
+    Pantry pantry_; ///< Of the denoiser alone.
     std::set<Stage> wide_;
-    std::map<Stage, StageWeights> stages_;
+    std::map<Stage, Claim> claims_;
+    std::map<Stage, Ranking> rankings_; ///< Of each stage's latest graph.
+    std::map<Stage, WeightStore> stores_;
 };
 
 } // namespace tintype
