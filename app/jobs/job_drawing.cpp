@@ -28,6 +28,7 @@ void JobQueue::startNext() {
     hand_ = Hand{
         {next->id(), number, resumes ? next->snapshot->paused.step : 0}, next->picture(number), next->destination()};
     hand_->request = {hand_->run.settings, next->choice, previews_};
+    hand_->request.upcoming = next->upcoming(number);
     if (previews_)
         hand_->request.preview_decoder = hand_->run.preview_decoder;
     if (resumes)

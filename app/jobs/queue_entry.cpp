@@ -26,6 +26,25 @@ int QueueEntry::end_of_run(int number) const {
     return *std::ranges::upper_bound(plan_->ends, number);
 }
 
+std::vector<Settings> QueueEntry::upcoming(int number) const {
+    constexpr std::size_t max_found = 15;
+    constexpr std::size_t max_searched = 256;
+    const std::size_t current = std::ranges::upper_bound(plan_->ends, number) - plan_->ends.begin();
+    const Settings& now = job().runs.at(current).settings;
+    std::vector<Settings> found;
+    for (std::size_t i = current + 1; i < std::min(job().runs.size(), current + max_searched); ++i) {
+        const Settings& later = job().runs[i].settings;
+        if (later.model != now.model || later.parts != now.parts || found.size() == max_found)
+            break;
+        const auto same_words = [&](const Settings& other) {
+            return other.prompt == later.prompt && other.negative == later.negative;
+        };
+        if (!is_saved(plan_->ends[i] - 1) && !same_words(now) && std::ranges::none_of(found, same_words))
+            found.push_back(later);
+    }
+    return found;
+}
+
 Destination QueueEntry::destination() const {
     Destination destination = job().destination;
     destination.folder = folder;

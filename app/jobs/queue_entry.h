@@ -26,6 +26,8 @@ public:
     Run picture(int number) const;
     /// The number after the last picture of that picture's run.
     int end_of_run(int number) const;
+    /// The next few runs that have other prompts than those before them, as long as the model and its parts stay.
+    std::vector<Settings> upcoming(int number) const;
     Destination destination() const;
 
     bool is_saved(int number) const { return saved_.testBit(number); }

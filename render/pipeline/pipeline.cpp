@@ -58,7 +58,7 @@ void Pipeline::set_wide(Stage stage, bool wide) {
         residency_.set_wide(stage, wide);
         return;
     }
-    loaded_->prompted.reset();
+    loaded_->prompts.clear();
     for (const Stage sharing : {Stage::text_encoder, Stage::conditioning, Stage::denoiser})
         residency_.set_wide(sharing, wide);
 }
@@ -84,13 +84,17 @@ void Pipeline::within_range(Stage stage, const Observer& observer, const std::fu
                                stage == Stage::decoder ? "decoder" : "text encoder or denoiser"));
 }
 
-void Pipeline::encode(const Settings& settings, const std::stop_token& stop) {
-    const std::string stamp = model_stamp(settings);
-    if (loaded_->prompted && loaded_->prompted_stamp == stamp && loaded_->prompted->serves(settings))
+void Pipeline::announce(const Settings& settings, const Graph& decode) {
+    const std::tuple kind(settings.width, settings.height, settings.guided());
+    if (loaded_->announced == kind)
         return;
-    loaded_->prompted.reset();
-    loaded_->prompted_stamp = stamp;
-    loaded_->prompted = loaded_->model->prompt(residency_, settings, stop);
+    const std::vector<Pass> passes = loaded_->model->passes(residency_, settings);
+    residency_.expect_nothing();
+    for (const Pass& pass : passes)
+        if (pass.stage != Stage::text_encoder) // Nothing makes way for that.
+            residency_.expect(pass.stage, *pass.graph);
+    residency_.expect(Stage::decoder, decode);
+    loaded_->announced = kind;
 }
 
 Pipeline::Preview Pipeline::decoding_previewer(const vae::Decoder& decoder, const Settings& settings,
@@ -120,9 +124,8 @@ Pipeline::Preview Pipeline::tiny_previewer(const std::filesystem::path& file, co
     if (decoder == nullptr || decoder->latent_channels() != size.channels || residency_.caution().refusals > 0)
         return {};
     const vae::DecoderGraph graph(*decoder, residency_.activations(Stage::decoder), size.height, size.width);
-    const bool fits = residency_.has_room(graph) && residency_.resident_bytes(Stage::denoiser) +
-                                                            2 * make_plan(graph, residency_.device()).working_bytes() <=
-                                                        residency_.room();
+    const bool fits =
+        residency_.has_room(graph) && 2 * make_plan(graph, residency_.device()).working_bytes() <= residency_.room();
     return fits ? decoding_previewer(*decoder, settings, stop) : Preview();
 }
 
@@ -141,10 +144,10 @@ Pipeline::Preview Pipeline::previewer(const Settings& settings, const std::stop_
     return [=](std::span<const float> latent) { return colours(latent, size.height, size.width); };
 }
 
-Denoise Pipeline::observed_denoiser(std::span<const double> queries, const Settings& settings, const Observer& observer,
-                                    const std::stop_token& stop) {
+Denoise Pipeline::observed_denoiser(const Prompted& prompted, std::span<const double> queries, const Settings& settings,
+                                    const Observer& observer, const std::stop_token& stop) {
     Preview preview = observer.preview ? previewer(settings, stop) : Preview();
-    const Denoise network = loaded_->prompted->denoiser(residency_, settings, queries, stop);
+    const Denoise network = prompted.denoiser(residency_, settings, queries, stop);
     if (observer.preview && !observer.preview_decoder.empty())
         if (Preview finer = tiny_previewer(observer.preview_decoder, settings, stop))
             preview = std::move(finer);
@@ -161,8 +164,8 @@ Denoise Pipeline::observed_denoiser(std::span<const double> queries, const Setti
     };
 }
 
-void Pipeline::sample(const Settings& settings, SamplerState& state, const Observer& observer,
-                      const std::stop_token& stop) {
+void Pipeline::sample(const Settings& settings, std::span<const Settings> upcoming, SamplerState& state,
+                      const Observer& observer, const std::stop_token& stop) {
     const Model& model = *loaded_->model;
     const Sampler& sampler = find_sampler(settings.sampler);
     const NoiseRules& rules = find_noise(settings.noise);
@@ -179,17 +182,21 @@ void Pipeline::sample(const Settings& settings, SamplerState& state, const Obser
         return;
 
     observer.progress(Phase::encoding, steps_done(state, settings));
-    residency_.insist([&] { encode(settings, stop); });
+    const Prompted* prompted = nullptr;
+    residency_.insist([&] { prompted = &loaded_->prompts.get(model, residency_, settings, upcoming, stop); });
     residency_.insist([&] { loaded_->model->examine(residency_, stop); });
-    residency_.insist([&, first_step = state.step] {
-        const Denoise denoise = observed_denoiser(sampler.queries(sigmas), settings, observer, stop);
-        if (state.step == first_step)
-            observer.progress(Phase::sampling, steps_done(state, settings));
-        while (unfinished()) {
-            sampler.advance(state, sigmas, denoise, noise);
-            observer.progress(Phase::sampling, steps_done(state, settings));
-        }
-    });
+    const std::size_t first_step = state.step;
+    while (unfinished()) { // Again, with a new plan, whenever other programs crowd the device.
+        residency_.insist([&] {
+            const Denoise denoise = observed_denoiser(*prompted, sampler.queries(sigmas), settings, observer, stop);
+            if (state.step == first_step)
+                observer.progress(Phase::sampling, steps_done(state, settings));
+            do {
+                sampler.advance(state, sigmas, denoise, noise);
+                observer.progress(Phase::sampling, steps_done(state, settings));
+            } while (unfinished() && !residency_.crowded());
+        });
+    }
 }
 
 Pixels Pipeline::decode(std::span<const float> latent, const Settings& settings, const std::stop_token& stop) {
@@ -208,25 +215,28 @@ Pixels Pipeline::draw(const Settings& settings, const Observer& observer, const 
 }
 
 Pixels Pipeline::draw(const Settings& settings, SamplerState& state, const Observer& observer,
-                      const std::stop_token& stop) {
+                      const std::stop_token& stop, std::span<const Settings> upcoming) {
     validate(settings);
     observer.progress(Phase::loading, steps_done(state, settings));
     load(settings);
+    residency_.reconsider();
     const int earlier_refusals = residency_.caution().refusals;
 
     // A picture too large to decode is refused before any step is spent on it.
     const LatentSize size(*loaded_->model, settings);
-    vae::DecoderGraph(loaded_->model->decoder(), residency_.activations(Stage::decoder), size.height, size.width)
-        .require_room(residency_);
+    const vae::DecoderGraph decode_graph(loaded_->model->decoder(), residency_.activations(Stage::decoder), size.height,
+                                         size.width);
+    decode_graph.require_room(residency_);
+    announce(settings, decode_graph);
 
     // After an overflow every step is redone. Those count only once they are all done, since a picture resumed from
     // among them would go on in the narrow type.
     bool overflowed = false;
     within_range(Stage::denoiser, observer, [&] {
         if (!std::exchange(overflowed, true))
-            return sample(settings, state, observer, stop);
+            return sample(settings, upcoming, state, observer, stop);
         SamplerState redone = state = {};
-        sample(settings, redone, observer, stop);
+        sample(settings, upcoming, redone, observer, stop);
         state = std::move(redone);
     });
     observer.progress(Phase::decoding, settings.steps);

@@ -2,6 +2,7 @@
 
 #include "render/models/model.h"
 #include "render/pipeline/preview.h"
+#include "render/pipeline/prompt_cache.h"
 
 #include <functional>
 
@@ -10,7 +11,7 @@ namespace tintype {
 /// As the user counts them: never more than were asked for, though a schedule may take more.
 int steps_done(const SamplerState& state, const Settings& settings);
 
-/// Makes pictures on one device. The last model, its weights and its encoded prompt are kept for the next picture.
+/// Makes pictures on one device. The last model, its weights and its encoded prompts are kept for the next picture.
 /// It recovers from overflows, in the tier's wide type, and from refused memory, with leaner plans.
 class Pipeline {
 public:
@@ -29,8 +30,9 @@ public:
 
     Pixels draw(const Settings& settings, const Observer& observer, const std::stop_token& stop = {});
     /// Goes on from `state`, which must come from the same settings or be new. It keeps up with the steps, so after a
-    /// cancellation it is where to resume.
-    Pixels draw(const Settings& settings, SamplerState& state, const Observer& observer, const std::stop_token& stop);
+    /// cancellation it is where to resume. The prompts of `upcoming` pictures may be encoded along with this one's.
+    Pixels draw(const Settings& settings, SamplerState& state, const Observer& observer, const std::stop_token& stop,
+                std::span<const Settings> upcoming = {});
 
     /// Of the last picture's model.
     std::vector<LoraReport> loras() const { return loaded_ ? loaded_->model->loras() : std::vector<LoraReport>(); }
@@ -44,8 +46,8 @@ private:
         std::string weights_stamp;
         std::unique_ptr<Model> model;
         std::optional<LatentColours> colours;
-        std::unique_ptr<Prompted> prompted;
-        std::string prompted_stamp;
+        PromptCache prompts;
+        std::optional<std::tuple<int, int, bool>> announced; ///< The size and guidance that the residency expects.
         std::unique_ptr<vae::Decoder> tiny_decoder;
         std::string tiny_stamp;
 
@@ -58,13 +60,14 @@ private:
     void load(const Settings& settings);
     void set_wide(Stage stage, bool wide);
     void within_range(Stage stage, const Observer& observer, const std::function<void()>& work);
-    void encode(const Settings& settings, const std::stop_token& stop);
+    void announce(const Settings& settings, const Graph& decode);
     Preview decoding_previewer(const vae::Decoder& decoder, const Settings& settings, const std::stop_token& stop);
     Preview tiny_previewer(const std::filesystem::path& file, const Settings& settings, const std::stop_token& stop);
     Preview previewer(const Settings& settings, const std::stop_token& stop);
-    Denoise observed_denoiser(std::span<const double> queries, const Settings& settings, const Observer& observer,
-                              const std::stop_token& stop);
-    void sample(const Settings& settings, SamplerState& state, const Observer& observer, const std::stop_token& stop);
+    Denoise observed_denoiser(const Prompted& prompted, std::span<const double> queries, const Settings& settings,
+                              const Observer& observer, const std::stop_token& stop);
+    void sample(const Settings& settings, std::span<const Settings> upcoming, SamplerState& state,
+                const Observer& observer, const std::stop_token& stop);
     Pixels decode(std::span<const float> latent, const Settings& settings, const std::stop_token& stop);
 
     Residency residency_;

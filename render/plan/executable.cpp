@@ -99,11 +99,11 @@ void Executable::send_next(const std::stop_token& stop) {
     const std::size_t index = sent_ % slots_.size();
     const Slot& slot = slots_[index];
     const std::size_t last_user = (index + slots_.size() - slot.reuse_distance) % slots_.size();
-    device_->wait(Queue::transfer, segments_[plan_.slots[last_user].segment].done);
+    device_->wait(Queue::transfer, segments_[plan_.ring_slots[last_user].segment].done);
 
     auto [block, offset] = plan_.ring.positions[index];
     if (slot.pinned.empty())
-        courier_->send(stored_layout(plan_.slots[index].weights, offset), ring_[block],
+        courier_->send(stored_layout(plan_.ring_slots[index].weights, offset), ring_[block],
                        plan_.replayed ? Courier::Reuse::again : Courier::Reuse::once, stop);
     for (const PinnedRun& run : slot.pinned) {
         device_->copy(Queue::transfer, ring_[block].at(offset), run.memory.at(run.offset), run.bytes);
@@ -140,7 +140,7 @@ void Executable::run(const std::stop_token& stop) {
             flops_ahead -= plan_.segments[finished++].flops;
         }
         check_stop(stop);
-        if (slot < slots_.size() && plan_.slots[slot].segment == i) {
+        if (slot < slots_.size() && plan_.ring_slots[slot].segment == i) {
             if (sent_ == slot)
                 send_next(stop);
             device_->wait(Queue::compute, slots_[slot++].filled);

@@ -102,7 +102,7 @@ std::vector<PinnedSlot> Pantry::stock(const Plan& plan, const host::MemorySize& 
     const std::uint64_t allowed = budget(host);
     WeightSet wanted;
     std::uint64_t lacking = 0;
-    for (const Plan::Slot& slot : plan.slots) {
+    for (const Plan::Slot& slot : plan.ring_slots) {
         lacking += stored_bytes(missing(slot));
         for (const WeightPtr& weight : slot.weights)
             wanted.insert(weight.get());
@@ -111,17 +111,18 @@ std::vector<PinnedSlot> Pantry::stock(const Plan& plan, const host::MemorySize& 
         if (const auto shelf = next++; std::ranges::none_of(
                 shelf->weights, [&](const WeightPtr& weight) { return wanted.contains(weight.get()); }))
             remove(shelf);
-    if (bytes() > allowed + host_reserve(host) / 4) // What is available wavers, and pinning again is slow.
+    if (bytes() > allowed + allowed / 8) // What is available wavers, and pinning again is slow.
         shrink_to(allowed);
 
-    std::vector<std::uint64_t> sizes(plan.slots.size());
-    std::ranges::transform(plan.slots, sizes.begin(), [&](const auto& slot) { return stored_bytes(missing(slot)); });
+    std::vector<std::uint64_t> sizes(plan.ring_slots.size());
+    std::ranges::transform(plan.ring_slots, sizes.begin(),
+                           [&](const auto& slot) { return stored_bytes(missing(slot)); });
     const std::vector<bool> taken = spread_within(sizes, less_or_zero(allowed, bytes()));
     try {
         for (std::size_t i = 0; i < sizes.size(); ++i) {
             check_stop(stop);
             if (taken[i] && sizes[i] > 0)
-                add(missing(plan.slots[i]), courier);
+                add(missing(plan.ring_slots[i]), courier);
         }
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::out_of_memory)
@@ -129,8 +130,8 @@ std::vector<PinnedSlot> Pantry::stock(const Plan& plan, const host::MemorySize& 
         yield_a_quarter();
     }
 
-    std::vector<PinnedSlot> slots(plan.slots.size());
-    std::ranges::transform(plan.slots, slots.begin(), [&](const Plan::Slot& slot) { return runs_of(slot); });
+    std::vector<PinnedSlot> slots(plan.ring_slots.size());
+    std::ranges::transform(plan.ring_slots, slots.begin(), [&](const Plan::Slot& slot) { return runs_of(slot); });
     return slots;
 }
 

@@ -60,15 +60,16 @@ public:
     /// Where the weight's stored bytes arrive. A slot starts a segment, so that no earlier work waits for it.
     Operand send(const WeightPtr& weight) {
         const std::uint64_t bytes = stored_bytes(*weight);
-        if (has_slot() ? plan_.slots.back().bytes + bytes > preferred_slot_bytes_ : plan_.segments.back().flops > 0)
+        if (has_slot() ? plan_.ring_slots.back().bytes + bytes > preferred_slot_bytes_
+                       : plan_.segments.back().flops > 0)
             plan_.segments.emplace_back();
         else
             make_time_for(0);
         if (!has_slot())
-            plan_.slots.push_back({plan_.segments.size() - 1});
-        Plan::Slot& slot = plan_.slots.back();
+            plan_.ring_slots.push_back({plan_.segments.size() - 1});
+        Plan::Slot& slot = plan_.ring_slots.back();
         slot.weights.push_back(weight);
-        return {Space::slot, plan_.slots.size() - 1, {.offset = std::exchange(slot.bytes, slot.bytes + bytes)}};
+        return {Space::slot, plan_.ring_slots.size() - 1, {.offset = std::exchange(slot.bytes, slot.bytes + bytes)}};
     }
 
     // All its steps stay in one segment, since the next one has another slot.
@@ -93,7 +94,9 @@ public:
 private:
     View view_of(const Weight& weight) const { return {plan_.activations, weight.rows, weight.cols, weight.cols}; }
 
-    bool has_slot() const { return !plan_.slots.empty() && plan_.slots.back().segment + 1 == plan_.segments.size(); }
+    bool has_slot() const {
+        return !plan_.ring_slots.empty() && plan_.ring_slots.back().segment + 1 == plan_.segments.size();
+    }
 
     void make_time_for(double flops) {
         if (const double before = plan_.segments.back().flops;
@@ -155,14 +158,14 @@ std::uint64_t Plan::input_bytes() const {
 
 std::uint64_t Plan::streamed_bytes() const {
     std::uint64_t bytes = 0;
-    for (const Slot& slot : slots)
+    for (const Slot& slot : ring_slots)
         bytes += slot.bytes;
     return bytes;
 }
 
 std::vector<std::uint64_t> Plan::slot_sizes() const {
-    std::vector<std::uint64_t> sizes(slots.size());
-    std::ranges::transform(slots, sizes.begin(), &Slot::bytes);
+    std::vector<std::uint64_t> sizes(ring_slots.size());
+    std::ranges::transform(ring_slots, sizes.begin(), &Slot::bytes);
     return sizes;
 }
 

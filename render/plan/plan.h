@@ -57,7 +57,7 @@ struct Plan {
 
     std::vector<Segment> segments;
     ArenaLayout arena;
-    std::vector<Slot> slots;
+    std::vector<Slot> ring_slots;
     ArenaLayout ring;               ///< A position for each slot.
     std::vector<WeightPtr> weights; ///< The resident ones.
     std::vector<Port> inputs;

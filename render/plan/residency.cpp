@@ -36,13 +36,6 @@ std::uint64_t evictable_in(const WeightStore& store) {
     return store.bytes(std::not_fn(&Block::serves_an_executable));
 }
 
-std::uint64_t footprint_of(const Plan& plan, Device& device) {
-    std::uint64_t bytes = 0;
-    for (const WeightPtr& weight : plan.weights)
-        bytes += footprint(*weight, device);
-    return bytes;
-}
-
 } // namespace
 
 DType Residency::activations(Stage stage) const {
@@ -111,9 +104,18 @@ Plan Residency::resident_plan(const Graph& graph) const {
     return make_plan(graph, device_, {}, caution().block_bytes);
 }
 
+// Their ranks would pack them a little differently.
+std::uint64_t Residency::weight_bytes_of(const Plan& plan) const {
+    std::vector<RankedWeight> weights;
+    weights.reserve(plan.weights.size());
+    for (const WeightPtr& weight : plan.weights)
+        weights.push_back({.resident_bytes = footprint(*weight, device_)});
+    return pack_weights(weights, allowance_in(room()).weight_block_bytes, device_).bytes();
+}
+
 void Residency::claim(Stage stage, const Plan& resident) {
     auto& [weight_bytes, working_bytes] = claims_[stage];
-    weight_bytes = std::max(weight_bytes, footprint_of(resident, device_));
+    weight_bytes = std::max(weight_bytes, weight_bytes_of(resident));
     working_bytes = std::max(working_bytes, granted_bytes(resident, device_) + resident.input_bytes());
 }
 
@@ -190,7 +192,7 @@ bool Residency::evict_one_for(Stage stage, const WeightSet& kept) {
 bool Residency::make_room(Stage stage, const Choice& choice, std::uint64_t room) {
     const WeightSet kept = addresses_of(choice.plan.weights);
     WeightSet streamed;
-    for (const Plan::Slot& slot : choice.plan.slots)
+    for (const Plan::Slot& slot : choice.plan.ring_slots)
         streamed.merge(addresses_of(slot.weights));
     const auto needed = [&] {
         return choice.working_bytes +
@@ -271,7 +273,7 @@ Footprint Residency::foresee(Stage stage, const Graph& graph) {
 bool Residency::would_fit(const Graph& graph, const Streaming& streaming) {
     try {
         const Plan plan = make_plan(graph, device_, streaming, caution().block_bytes);
-        return granted_bytes(plan, device_) + footprint_of(plan, device_) <= room() &&
+        return granted_bytes(plan, device_) + weight_bytes_of(plan) <= room() &&
                std::ranges::all_of(plan.arena.block_bytes,
                                    [&](std::uint64_t block) { return block <= caution().block_bytes; });
     } catch (const Error& error) { // One of its tensors is more than the device can hold or address.

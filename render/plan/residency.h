@@ -92,6 +92,7 @@ private:
 
     std::uint64_t evictable_bytes() const;
     Plan resident_plan(const Graph& graph) const;
+    std::uint64_t weight_bytes_of(const Plan& plan) const;
     void claim(Stage stage, const Plan& resident);
     bool would_fit(const Graph& graph, const Streaming& streaming);
     Allowance allowance_in(std::uint64_t room) const;

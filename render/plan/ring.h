@@ -19,10 +19,10 @@ constexpr std::uint64_t upload_ring_bytes(std::uint64_t streamed_bytes) {
 }
 
 /// Places slots of these aligned sizes. The ring takes at most `ring_bytes`, unless one slot does.
-ArenaLayout plan_ring(std::span<const std::uint64_t> slots, std::uint64_t ring_bytes, std::uint64_t max_block_bytes,
+ArenaLayout plan_ring(std::span<const std::uint64_t> sizes, std::uint64_t ring_bytes, std::uint64_t max_block_bytes,
                       std::uint64_t preferred_block_bytes = any_size);
 
 /// For each slot, how many slots ago its memory was last used, counting on into the run before.
-std::vector<std::size_t> reuse_distances(std::span<const std::uint64_t> slots, const ArenaLayout& ring);
+std::vector<std::size_t> reuse_distances(std::span<const std::uint64_t> sizes, const ArenaLayout& ring);
 
 } // namespace tintype

@@ -51,7 +51,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PictureForecast, fit, peak_bytes, reads_disk,
 
 namespace message {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Generate, settings, choice, previews, resume, preview_decoder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Generate, settings, choice, previews, resume, preview_decoder, upcoming)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ListDevices, choice, test_again, model, known_only)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bench, name, choice, weights)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Foresee, settings, choice, published, weights, text_weights)

@@ -28,6 +28,8 @@ struct Generate {
     std::vector<std::byte> resume{};
     /// A tiny autoencoder for the previews. If it is empty, or cannot serve, they are made as without one.
     std::filesystem::path preview_decoder{};
+    /// Some of the pictures that follow, whose prompts may be encoded along with this one's.
+    std::vector<Settings> upcoming{};
 };
 
 /// Stops the request sent before it, which then ends as Failed with the kind `cancelled` unless it has ended already.

@@ -161,7 +161,7 @@ message::Picture Session::draw(const message::Generate& request, SamplerState& s
     if (request.previews)
         observer.preview = [&](Pixels pixels) { send_(message::Preview{std::move(pixels)}); };
 
-    Pixels pixels = pipeline_->draw(request.settings, state, observer, stop);
+    Pixels pixels = pipeline_->draw(request.settings, state, observer, stop, request.upcoming);
     return message::Picture{std::move(pixels),    progress.backend,      progress.device_name,
                             seconds_since(start), device_->peak_bytes(), pipeline_->loras()};
 }

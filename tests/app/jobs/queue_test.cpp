@@ -62,6 +62,16 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(Error, rig_->queue.add({.runs = {tiny_run("a", Job::max_count), tiny_run("b")}}));
     }
 
+    static void upcomingPromptsAreNewAndForTheSameModel() {
+        Run elsewhere = tiny_run("elk");
+        elsewhere.settings.model = "another";
+        QueueEntry entry({.runs = {tiny_run("fox", 2), tiny_run("owl"), tiny_run("fox"), tiny_run("owl"),
+                                   tiny_run("cat"), tiny_run("dog"), elsewhere, tiny_run("hen")}});
+        entry.mark_saved(5, {});
+        QCOMPARE(entry.upcoming(1), (std::vector{tiny_run("owl").settings, tiny_run("dog").settings}));
+        QVERIFY(entry.upcoming(8).empty());
+    }
+
     void jobsAreMovedEditedAndRemovedWhileOneRuns() {
         Rig& rig = *rig_;
         rig.add("fox", 2);

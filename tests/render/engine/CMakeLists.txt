@@ -7,6 +7,9 @@ tintype_test(preparation tintype_plan tintype_check)
 tintype_test_with_lavapipe(preparation)
 add_dependencies(preparation_test tintype_backends)
 
+tintype_test(planner tintype_pipeline)
+target_sources(planner_test PRIVATE simulated_card.cpp)
+
 tintype_test(pausing tintype_pipeline tintype_messages)
 add_dependencies(pausing_test tintype-worker)
 

@@ -114,6 +114,12 @@ private:
 
 BackendTable stingy_table() {
     BackendTable table = with_own_errors();
+    table.list = [](DeviceInfo* devices, std::size_t capacity, std::size_t* count) {
+        const bool listed = cpu().list(devices, capacity, count);
+        devices->kind = stingy->kind;
+        devices->memory_bytes = stingy->offered_bytes;
+        return listed;
+    };
     table.open = [](std::size_t device, std::size_t tier, Pacing pacing, Context** context, DeviceLimits* limits) {
         const bool opened = cpu().open(device, tier, pacing, context, limits);
         limits->max_buffer_bytes = stingy->max_buffer_bytes;
@@ -121,7 +127,7 @@ BackendTable stingy_table() {
     };
     table.memory_use = [](Context* context, MemoryUse* use) {
         const bool known = cpu().memory_use(context, use);
-        use->available_bytes = (std::uint64_t{24} << 30) - use->used_bytes;
+        use->available_bytes = stingy->offered_bytes - std::min(stingy->offered_bytes, use->used_bytes);
         return known;
     };
     table.allocate = [](Context* context, MemoryKind kind, std::uint64_t bytes, Buffer** buffer, std::byte** host) {

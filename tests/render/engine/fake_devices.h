@@ -8,11 +8,13 @@
 
 namespace tintype::test {
 
-/// A driver that reports 24 GiB as free, and refuses what a test tells it to.
+/// A driver that reports 24 GiB as free, or what a test says, and refuses what a test tells it to.
 struct Stingy {
     std::function<bool(std::uint64_t bytes)> refuses_allocation = [](std::uint64_t) { return false; };
     std::function<bool()> refuses_run = [] { return false; };
     std::uint64_t max_buffer_bytes = std::uint64_t{24} << 30;
+    std::uint64_t offered_bytes = std::uint64_t{24} << 30;
+    DeviceKind kind = DeviceKind::cpu;
 
     int refusals = 0;
     std::vector<Conv2d> convolutions; ///< All that were compiled.

@@ -233,7 +233,8 @@ private slots:
         QCOMPARE(residency.resident_bytes(Stage::text_encoder), 10 * layer);
 
         run(Stage::conditioning, 18);
-        QCOMPARE(residency.resident_bytes(Stage::text_encoder), 0U);
+        QCOMPARE_LT(residency.resident_bytes(Stage::text_encoder), 10 * layer);
+        QCOMPARE(residency.resident_bytes(Stage::conditioning), 18 * layer);
         QCOMPARE(residency.resident_bytes(Stage::decoder), 14 * layer);
 
         QCOMPARE(run(Stage::denoiser, 64), Values(width, 1));

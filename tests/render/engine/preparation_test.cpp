@@ -320,7 +320,7 @@ private slots:
         for (const auto& [stage, layers] :
              {std::pair(Stage::text_encoder, 15), {Stage::conditioning, 7}, {Stage::decoder, 1}, {Stage::denoiser, 45}})
             residency.evaluate(stage, Chain(input, values, layers), {input});
-        QCOMPARE(residency.resident_bytes(Stage::text_encoder), 0U);
+        QCOMPARE(residency.resident_bytes(Stage::text_encoder), 3 * layer); // Its first block.
         QCOMPARE(residency.resident_bytes(Stage::conditioning), 7 * layer);
         QCOMPARE(residency.resident_bytes(Stage::decoder), layer);
         QCOMPARE(residency.resident_bytes(Stage::denoiser), 45 * layer);

@@ -170,6 +170,59 @@ private slots:
         QCOMPARE_GE(test::psnr(drawing.rgb, draw(processor_, settings).rgb), same_but_for_rounding);
     }
 
+    void makesWayBetweenStepsWithoutChangingAPixel() {
+        Settings settings = fox(16, 4);
+        settings.cfg = 1;
+        constexpr std::uint64_t set_aside = (128 + 64) * mebibyte; // For the desktop, and for the backend.
+        test::Stingy driver{.offered_bytes = set_aside + 100 * mebibyte, .kind = DeviceKind::discrete};
+        Device device = driver.open();
+        Pipeline pipeline(device, {.host_memory = [] { return host::MemorySize{8192 * mebibyte, 8192 * mebibyte}; }});
+        std::vector<std::uint64_t> held;
+        const auto draw_crowded_after = [&](int crowded_step) {
+            held.clear();
+            return Drawing(pipeline, settings, false, [&](Phase phase, int step) {
+                if (phase == Phase::sampling && step > 0)
+                    held.push_back(device.allocated_bytes());
+                if (step == crowded_step)
+                    driver.offered_bytes = 100 * mebibyte;
+            });
+        };
+        const Drawing crowded = draw_crowded_after(2);
+        QCOMPARE(crowded.steps, (std::vector{1, 2, 3, 4}));
+        QVERIFY(held[1] > 28 * mebibyte && held[2] < 14 * mebibyte);
+        QCOMPARE(driver.refusals, 0);
+
+        driver.offered_bytes = set_aside + 100 * mebibyte;
+        QCOMPARE(draw_crowded_after(-1).rgb, crowded.rgb);
+        QCOMPARE_GT(held[0], 28 * mebibyte);
+    }
+
+    void pinnedWeightsServeOtherPlansAndInterruptedRuns() {
+        const std::unique_ptr<Model> model = open_model(test::starter);
+        Settings settings = fox(16, 1);
+        settings.cfg = 1;
+        const std::vector<float> x = test::noisy_latent(16);
+        const std::vector<float> expected = test::Step(processor_, {}, *model, settings, x).denoised;
+
+        test::Stingy driver{.offered_bytes = 1024 * mebibyte, .kind = DeviceKind::discrete};
+        Device device = driver.open();
+        std::uint64_t spare = 0;
+        Residency residency(
+            device, {.host_memory = [&] { return host::MemorySize{8192 * mebibyte, (2048 + spare) * mebibyte}; }});
+        const std::unique_ptr<Prompted> prompted = model->prompt(residency, settings, {});
+        for (const auto& [room, spare_on_host] : {std::pair(24, 4), {16, 100}, {28, 100}, {8, 100}}) {
+            driver.offered_bytes = (128 + 64 + room) * mebibyte;
+            spare = spare_on_host;
+            const Denoise denoise = prompted->denoiser(residency, settings, std::array{2.0}, {});
+            QCOMPARE_GT(residency.pinned_bytes(), 0U);
+            QCOMPARE(denoise(x, 2.0, 0), expected);
+            driver.refuses_run = [runs = 0]() mutable { return ++runs == 9; };
+            QVERIFY_THROWS_EXCEPTION(Error, denoise(x, 2.0, 0));
+            QCOMPARE(denoise(x, 2.0, 0), expected);
+            QCOMPARE(denoise(x, 2.0, 0), expected);
+        }
+    }
+
     // The largest weight takes 12 MiB, the UNet 28, and the decoder's largest tensors 16 each.
     void drawsWithinLimitsThatTheDriverHides_data() {
         QTest::addColumn<QString>("limit");
