@@ -113,6 +113,12 @@ BenchResult bench(std::string_view name, Device& device, const BenchOptions& opt
     std::vector<double> times;
     if (residency.has_room(*timed.graph)) {
         Executable executable = residency.load(timed.stage, *timed.graph, made_up_inputs(device, *timed.graph), stop);
+        if (executable.plan().streamed_bytes() > 0) {
+            executable.run(stop);
+            const RunParts parts = executable.time_parts(device.info().kind == DeviceKind::cpu ? 1 : 5);
+            result.compute_milliseconds = parts.compute_milliseconds;
+            result.copy_milliseconds = parts.copy_milliseconds;
+        }
         if (options.profile) {
             executable.run(stop);
             ops = executable.ops();

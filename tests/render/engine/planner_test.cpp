@@ -328,10 +328,10 @@ private slots:
         QCOMPARE(residency.resident_bytes(Stage::denoiser), resident);
         QCOMPARE(sent_for(Stage::denoiser, *step), 0U);
 
-        sent_for(Stage::decoder, *Transformer(1, 384).graph(12'000)); // It needs about 60 MiB more than a step.
+        sent_for(Stage::decoder, *Transformer(1, 384).graph(12'000)); // It needs about 70 MiB more than a step.
         const std::uint64_t again = sent_for(Stage::denoiser, *denoiser_.graph(2040));
         QCOMPARE_GT(again, 0U);
-        QCOMPARE_LT(again, 80 * mebibyte);
+        QCOMPARE_LT(again, (70 + limit / 16) * mebibyte); // And weights leave in whole blocks.
         QCOMPARE_LE(residency.pinned_bytes(), pinned + 8 * mebibyte);
         QCOMPARE_LE(card.peak_bytes, limit * mebibyte);
     }
