@@ -1,7 +1,7 @@
 # Each backend installs its own plug-in. The icons are compiled into the window.
 install(TARGETS tintype tintype-worker RUNTIME DESTINATION ${TINTYPE_PROGRAM_DIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/assets/ DESTINATION ${TINTYPE_ASSET_DIR}
-        REGEX "/assets/(icons|starter/recipe)$" EXCLUDE)
+        REGEX "/assets/(icons|starter/recipe|vocabularies/pack.py)$" EXCLUDE)
 
 get_target_property(linking Qt6::Widgets TYPE)
 if(linking STREQUAL STATIC_LIBRARY)

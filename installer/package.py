@@ -63,6 +63,9 @@ def describe(assets: Path, system: System, version: str) -> None:
     licences.write(folder, f"Tintype {version}", [ROOT / "LICENSE"])
     starter = ROOT / "assets" / "starter"
     licences.write(folder, "The starter model", [starter / "README.md", *starter.glob("LICENSE*")])
+    licences.write(
+        folder, "The vocabularies of Qwen and T5", [ROOT / "assets/vocabularies/README.md", ROOT / "LICENSE"]
+    )
     runtimes = ("libstdc++.a", "libmingw32.a", "libwinpthread.a")
     licences.write_for_conda(folder, TOOLCHAIN, [file for name in runtimes for file in TOOLCHAIN.rglob(name)])
     if address := os.environ.get("TINTYPE_RELEASE_ADDRESS"):

@@ -6,6 +6,11 @@ add_dependencies(networks_test tintype-worker)
 tintype_test(decoders tintype_pipeline)
 add_dependencies(decoders_test tintype_backends)
 
+tintype_test(language_encoders tintype_models nlohmann_json::nlohmann_json)
+tintype_test_with_lavapipe(language_encoders)
+add_dependencies(language_encoders_test tintype_backends)
+set_property(TEST language_encoders APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1)
+
 find_package(Qt6 REQUIRED COMPONENTS Gui)
 tintype_test(families tintype_pipeline Qt6::Gui)
 tintype_test_with_lavapipe(families)

@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 tintype_test(clip_tokenizer tintype_text nlohmann_json::nlohmann_json)
+tintype_test(language_tokenizers tintype_text nlohmann_json::nlohmann_json)
 tintype_test(prompt_syntax tintype_text)
 tintype_test(prompt_tokens tintype_text nlohmann_json::nlohmann_json)
 
