@@ -35,7 +35,7 @@ std::vector<Rows> run_passes(Residency& residency, const Network& network, std::
         count = std::min(count, texts.size() - first);
         const auto graph =
             network.graph(residency.activations(Stage::text_encoder), std::span(lengths).subspan(first, count));
-        if (count > 1 && !residency.has_room(*graph)) {
+        if (count > 1 && !residency.foresee(Stage::text_encoder, *graph).runs) {
             count = (count + 1) / 2;
             continue;
         }

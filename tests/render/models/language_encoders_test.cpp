@@ -22,27 +22,23 @@ Rows floats_of(DType dtype, std::span<const std::byte> bytes) {
     return values;
 }
 
-/// The largest of any row, as a share of that row's length.
-double worst_error(const std::vector<Rows>& texts, const Rows& expected, int width) {
-    Rows actual;
-    for (const Rows& rows : texts)
-        actual.insert(actual.end(), rows.begin(), rows.end());
-    if (actual.size() != expected.size())
-        return INFINITY;
-    double worst = 0, error = 0, size = 0;
-    for (std::size_t i = 0; i < expected.size(); ++i) {
-        error += std::pow(actual[i] - expected[i], 2);
-        size += std::pow(expected[i], 2);
-        if ((i + 1) % width == 0)
-            worst = std::max(worst, std::sqrt(std::exchange(error, 0) / std::exchange(size, 0)));
-        if (!std::isfinite(actual[i]))
-            return INFINITY;
+/// The largest relative error of any text, as networks_test measures it. Those expected lie end to end.
+double worst_error(const std::vector<Rows>& texts, const Rows& expected) {
+    double worst = 0;
+    std::size_t at = 0;
+    for (const Rows& rows : texts) {
+        double error = 0, size = 0;
+        for (const float value : rows) {
+            error += std::pow(value - expected.at(at), 2);
+            size += std::pow(expected[at++], 2);
+        }
+        worst = std::isfinite(error) ? std::max(worst, std::sqrt(error / size)) : INFINITY;
     }
-    return worst;
+    return at == expected.size() ? worst : INFINITY;
 }
 
 double limit_of(DType activations) {
-    return activations == DType::f32 ? 1e-4 : activations == DType::f16 ? 0.01 : 0.05;
+    return activations == DType::f32 ? 1e-4 : activations == DType::f16 ? 0.01 : 0.02;
 }
 
 /// Gives the same part under every name.
@@ -134,7 +130,7 @@ private slots:
                 const std::string name = given.at("name");
                 const std::vector<Ids> texts = given.at("texts");
                 const std::vector states = encoder(residency, texts, given.at("padded"));
-                const double error = worst_error(states, expectedOf(name), encoder.width());
+                const double error = worst_error(states, expectedOf(name));
                 qInfo("%s: %.2g", name.c_str(), error);
                 QVERIFY2(error < limit_of(device.tier().activations), name.c_str());
                 QVERIFY2(encoder(residency, std::span(texts).last(1), given.at("padded")).front() == states.back(),
@@ -164,7 +160,7 @@ private slots:
         const std::vector states =
             encoder(residency, std::array{T5Tokenizer().encode(all.at("prompt").get<std::string>())},
                     static_cast<int>(wanted.size()) / encoder.width());
-        const double error = worst_error(states, wanted, encoder.width());
+        const double error = worst_error(states, wanted);
         qInfo("%.2g", error);
         QCOMPARE_LT(error, limit_of(device.tier().activations));
     }
@@ -249,7 +245,7 @@ private slots:
         QCOMPARE(product(hushed, "loud"), plain);
         for (float& value : plain)
             value /= 4;
-        QCOMPARE_LT(worst_error({product(hushed, "quiet")}, plain, side), 1e-6);
+        QCOMPARE_LT(worst_error({product(hushed, "quiet")}, plain), 1e-6);
     }
 };
 
