@@ -4,6 +4,7 @@
 #include "app/cli/generate_job.h"
 #include "app/jobs/job_queue.h"
 #include "app/preferences/folders.h"
+#include "app/prompts/language_model.h"
 #include "app/support/text.h"
 #include "render/adapters/embedding.h"
 #include "render/text/prompt_tokens.h"
@@ -20,14 +21,19 @@ namespace tintype::cli {
 namespace {
 
 void require_prompts_to_fit(const Job& job) {
-    std::map<std::filesystem::path, ClipTokenizer> tokenizers;
+    std::map<std::filesystem::path, std::optional<ClipTokenizer>>
+        tokenizers; // None where a language model cuts prompts.
     std::map<std::filesystem::path, int> vectors;
     std::set<std::tuple<const ClipTokenizer*, Weighting, int, std::string_view>> checked;
     for (const Run& run : job.runs) {
         const Settings& settings = run.settings;
-        if (!tokenizers.contains(settings.model))
-            tokenizers.try_emplace(settings.model, open_checkpoint(settings.model).tokenizer);
-        const ClipTokenizer& tokenizer = tokenizers.at(settings.model);
+        const auto [known, is_new] = tokenizers.try_emplace(settings.model);
+        if (is_new)
+            if (const Checkpoint checkpoint = open_checkpoint(settings.model); !language_model_of(checkpoint.family))
+                known->second.emplace(checkpoint.tokenizer);
+        if (!known->second)
+            continue;
+        const ClipTokenizer& tokenizer = *known->second;
         const Weighting weighting = weighting_named(settings.weighting);
         std::vector<PromptEmbedding> embeddings;
         for (const auto& [name, file] : settings.parts.embeddings) {

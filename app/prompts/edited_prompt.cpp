@@ -74,7 +74,7 @@ EditedPrompt::EditedPrompt(const QString& text, std::string_view weighting, cons
         hidden.replace(bytes.begin, bytes.size(), bytes.size(), '~');
     }
 
-    const Prompt prompt(hidden, weighting_named(weighting), names.embeddings);
+    const Prompt prompt(hidden, rules_for(weighting, names.language), names.embeddings);
     for (PromptMark mark : prompt.marks()) {
         if (mark.kind == PromptMark::Kind::lora) {
             if (const QString unknown = unknown_lora_warning(prompt, mark.at, names); !unknown.isEmpty()) {

@@ -7,7 +7,8 @@
 
 namespace tintype {
 
-PromptNames::PromptNames(LibraryPtr known, const ModelInfo& model) : library(std::move(known)) {
+PromptNames::PromptNames(LibraryPtr known, const ModelInfo& model)
+    : library(std::move(known)), language(language_model_of(model.family)) {
     if (!library)
         return;
     loras = library->fitting("lora", model);

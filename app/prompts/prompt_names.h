@@ -1,13 +1,14 @@
 #pragma once
 
 #include "app/library/library.h"
+#include "app/prompts/language_model.h"
 #include "render/text/embedding_names.h"
 
 #include <QSet>
 
 namespace tintype {
 
-/// The LoRAs and embeddings that prompts for one model can name.
+/// The LoRAs and embeddings that prompts for one model can name, and what reads those prompts.
 struct PromptNames {
     PromptNames() = default;
     PromptNames(LibraryPtr known, const ModelInfo& model);
@@ -18,6 +19,7 @@ struct PromptNames {
     bool has_lora(const QString& name) const;
 
     LibraryPtr library; ///< Null while it is not known.
+    const LanguageModel* language = nullptr;
     std::vector<const LibraryEntry*> loras;
     std::vector<PromptEmbedding> embeddings; ///< Each as one vector, since only its file tells how many it has.
     std::vector<const LibraryEntry*> embedding_files; ///< One for each of those.

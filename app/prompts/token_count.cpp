@@ -23,6 +23,11 @@ TokenCount count_tokens(const ClipTokenizer& tokenizer, const QString& text, std
     try {
         const Phrase phrase = TemplateReader().read(text, weighting);
         const std::string first = phrase.count() == countless ? phrase.draw(0) : phrase.combination(0);
+        if (names.language) {
+            const std::size_t tokens =
+                names.language->count_tokens(Prompt(first, rules_for(weighting, names.language)).text_at(1, 1));
+            return {QString("%1/%2").arg(tokens).arg(LanguageModel::max_tokens), cut_warning(tokens)};
+        }
         std::vector<PromptEmbedding> embeddings;
         const Prompt prompt(first, weighting_named(weighting), names.embeddings);
         for (const std::size_t used : prompt.used_embeddings())
@@ -32,7 +37,7 @@ TokenCount count_tokens(const ClipTokenizer& tokenizer, const QString& text, std
         const PromptTokens tokens(tokenizer, Prompt(first, weighting_named(weighting), embeddings), steps);
         count.label = QString("%1/%2").arg(tokens.count).arg(tokens.chunks_per_text() * ClipTokenizer::chunk_tokens);
     } catch (const Error& error) {
-        count.refusal = to_qt(with_fix(error)).simplified();
+        count.problem = to_qt(with_fix(error)).simplified();
     }
     return count;
 }

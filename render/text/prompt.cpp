@@ -9,8 +9,12 @@
 namespace tintype {
 namespace {
 
+bool has_weights(Weighting weighting) {
+    return weighting == Weighting::a1111 || weighting == Weighting::comfyui;
+}
+
 Emphasis read_emphasis(std::string_view text, Weighting weighting) {
-    if (weighting == Weighting::plain)
+    if (!has_weights(weighting))
         return {.runs = {{std::string(text)}}};
     return weighting == Weighting::a1111 ? read_a1111_emphasis(text) : read_comfyui_emphasis(text);
 }
@@ -26,14 +30,14 @@ std::string quotation(std::string_view text) {
 } // namespace
 
 Prompt::Prompt(std::string_view source, Weighting weighting, std::span<const PromptEmbedding> embeddings)
-    : weighting_(weighting), embeddings_(weighting == Weighting::plain ? embeddings.first(0) : embeddings),
-      drawn_(source) {
+    : weighting_(weighting), embeddings_(has_weights(weighting) ? embeddings : embeddings.first(0)), drawn_(source) {
     if (weighting == Weighting::plain)
         return;
     if (weighting == Weighting::a1111)
         drawn_.drop_comments(marks_);
     drawn_.drop_tags(marks_, loras_);
-    drawn_.drop_embedding_prefixes(marks_, embeddings_);
+    if (has_weights(weighting))
+        drawn_.drop_embedding_prefixes(marks_, embeddings_);
     if (weighting == Weighting::a1111)
         drawn_.drop_conjunctions(marks_);
     mark_brackets_and_schedules();
@@ -93,11 +97,6 @@ std::vector<WeightedRun> Prompt::runs_at(int step, int steps) const {
 
 std::string warning_for(const PromptMark& mark, std::string_view source) {
     return quotation(mark.at.of(source)) + ' ' + std::string(mark.problem);
-}
-
-std::vector<PromptWarning> prompt_warnings(std::string_view text, std::string_view weighting,
-                                           std::span<const PromptEmbedding> embeddings) {
-    return Prompt(text, weighting_named(weighting), embeddings).warnings();
 }
 
 } // namespace tintype

@@ -18,7 +18,7 @@ class Prompt {
 public:
     static constexpr std::size_t max_warnings = 20;
 
-    /// Plain text has neither LoRAs nor embeddings.
+    /// Plain text has neither LoRAs nor embeddings, and Weighting::tags_only no embeddings.
     Prompt(std::string_view source, Weighting weighting, std::span<const PromptEmbedding> embeddings = {});
 
     Weighting weighting() const { return weighting_; }
@@ -55,9 +55,5 @@ private:
 
 /// The sentence for a mark that has a problem.
 std::string warning_for(const PromptMark& mark, std::string_view source);
-
-/// What will not be drawn as its writer may expect. `weighting` is as in Settings; an unknown one throws bad_input.
-std::vector<PromptWarning> prompt_warnings(std::string_view text, std::string_view weighting,
-                                           std::span<const PromptEmbedding> embeddings = {});
 
 } // namespace tintype

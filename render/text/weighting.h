@@ -8,7 +8,12 @@
 namespace tintype {
 
 /// Whose rules read a prompt, cut it into chunks and apply its weights.
-enum class Weighting : std::uint8_t { a1111, comfyui, plain };
+enum class Weighting : std::uint8_t {
+    a1111,
+    comfyui,
+    plain,
+    tags_only, ///< Nobody chooses it: it stands in for the first two where a language model reads the prompt.
+};
 
 struct NamedWeighting {
     std::string_view name; ///< As in Settings::weighting.

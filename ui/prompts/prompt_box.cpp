@@ -17,7 +17,6 @@ PromptBox::PromptBox(const ModelLibrary& library, const char* name, const QStrin
     editor_->setPlaceholderText(placeholder);
     editor_->setFixedHeight(lines * fontMetrics().lineSpacing() + 20);
     counter_->setObjectName(name + QString("Tokens"));
-    counter_->setToolTip(tr("Tokens. The model reads 75 at a time; a longer prompt is read in several parts."));
     warning_->setObjectName(name + QString("Warning"));
     warning_->hide();
     setFocusProxy(editor_);
@@ -43,6 +42,9 @@ PromptBox::PromptBox(const ModelLibrary& library, const char* name, const QStrin
 void PromptBox::learnNames() {
     if (library_.current())
         editor_->setNames({library_.library(), library_.current()->info});
+    counter_->setToolTip(editor_->names().language
+                             ? tr("Tokens. The model reads no more than %1.").arg(LanguageModel::max_tokens)
+                             : tr("Tokens. The model reads 75 at a time; a longer prompt is read in several parts."));
     recount();
 }
 
@@ -63,7 +65,8 @@ void PromptBox::append(const QString& words) {
     if (typed.contains(present))
         return;
     const bool parted = typed.trimmed().isEmpty() || typed.trimmed().endsWith(u',') || typed.endsWith(u'\n');
-    const bool inComment = editor_->weighting() == "a1111" && typed.section(u'\n', -1).contains(u'#');
+    const bool inComment = rules_for(editor_->weighting(), editor_->names().language) == Weighting::a1111 &&
+                           typed.section(u'\n', -1).contains(u'#');
     const char* gap = inComment ? "\n" : !parted ? ", " : typed.endsWith(u',') ? " " : "";
     editor_->moveCursor(QTextCursor::End);
     editor_->insertPlainText(gap + words);
@@ -110,13 +113,13 @@ void PromptBox::recount() {
     background_.run([tokenizer = library_.current()->tokenizer, typed = editor_->toPlainText(),
                      weighting = editor_->weighting(), steps = steps_,
                      names = editor_->names()] { return count_tokens(tokenizer, typed, weighting, steps, names); },
-                    finish, [finish](const Error& error) { finish({.refusal = to_qt(error.what())}); });
+                    finish, [finish](const Error& error) { finish({.problem = to_qt(error.what())}); });
 }
 
 void PromptBox::showCount(const TokenCount& count) {
     counter_->setText(count.label);
-    set_role(counter_, count.refusal.isEmpty() ? "hint" : "warning");
-    const QString& warning = count.refusal.isEmpty() ? editor_->warning() : count.refusal;
+    set_role(counter_, count.problem.isEmpty() ? "hint" : "warning");
+    const QString& warning = count.problem.isEmpty() ? editor_->warning() : count.problem;
     warning_->setText(warning);
     warning_->setVisible(!warning.isEmpty());
     editor_->setAccessibleDescription(warning);

@@ -62,6 +62,8 @@ void PromptEditor::changeEvent(QEvent* event) {
 }
 
 void PromptEditor::changeWeight(double change) {
+    if (names_.language)
+        return;
     QTextCursor cursor = textCursor();
     const auto select = [&](TextRange range) {
         cursor.setPosition(static_cast<int>(range.begin));

@@ -19,6 +19,10 @@ QString runs_of(const QString& text, const QString& weighting) {
     return runs.join(' ');
 }
 
+std::vector<PromptWarning> prompt_warnings(std::string_view text, std::string_view weighting) {
+    return Prompt(text, weighting_named(weighting)).warnings();
+}
+
 } // namespace
 
 class PromptSyntaxTest : public QObject {
