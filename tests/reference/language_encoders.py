@@ -40,7 +40,7 @@ T5 = {
 T5_CHANGES = {"SelfAttention.q": [0.25, 0], "relative_attention_bias": [2, 0]}
 LOUD_QWEN = {"layers.1.mlp.up_proj": [2**14, 0], "layers.1.mlp.down_proj": [4, 0]}
 LOUD_T5 = T5_CHANGES | {"block.0.layer.1.DenseReluDense.wi_1": [2**15, 0], "block.0.layer.1.DenseReluDense.wo": [8, 0]}
-CASES = [
+CASES: list[dict] = [
     {"name": "qwen", "config": QWEN, "changes": {}, "taps": [3], "lengths": [1, 19, 70], "padded": 0},
     {"name": "qwen-padded", "config": QWEN, "changes": {}, "taps": [1, 2, 3], "lengths": [5, 30], "padded": 20},
     {"name": "qwen-loud", "config": QWEN, "changes": LOUD_QWEN, "taps": [3], "lengths": [40], "padded": 0},
