@@ -28,6 +28,9 @@ TINTYPE_DEVICE void sync_warp() {
 TINTYPE_DEVICE float shuffle_xor(float value, int mask) {
     return __shfl_xor_sync(~0U, value, mask);
 }
+TINTYPE_DEVICE bool in_any_lane(bool holds) {
+    return __any_sync(~0U, holds);
+}
 
 /// Hides how a part of an address came about. The compiler otherwise mixes it with the constants added later, which
 /// then cost a register each instead of folding into the instruction.

@@ -70,6 +70,11 @@ TINTYPE_DEVICE std::uint32_t bpermute(int byte_address, std::uint32_t value) {
     return __builtin_amdgcn_ds_bpermute(byte_address, value);
 }
 
+/// A bit for each lane in which it holds.
+TINTYPE_DEVICE std::uint64_t ballot(bool holds) {
+    return __builtin_amdgcn_ballot_w64(holds);
+}
+
 /// The value in the lane that each DPP control names.
 template <int... Controls>
 TINTYPE_DEVICE Words<sizeof...(Controls)> dpp(std::uint32_t value) {

@@ -47,6 +47,9 @@ TINTYPE_DEVICE void sync_warp() {
 TINTYPE_DEVICE float shuffle_xor(float value, int mask) {
     return as<float>(amd::bpermute(4 * (lane() ^ mask), as<std::uint32_t>(value)));
 }
+TINTYPE_DEVICE bool in_any_lane(bool holds) {
+    return amd::ballot(holds) != 0;
+}
 
 TINTYPE_DEVICE int opaque(int value) {
     return amd::hide_origin(value);

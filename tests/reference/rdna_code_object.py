@@ -43,6 +43,9 @@ Group = structure(
     (Curve, "curve"),
 )
 RowNorm = structure((Rows, "x weight bias factors addend out"), (c_int, "rows channels centred"), (c_float, "epsilon"))
+Rope = structure(
+    (Rows, "x weight turns out"), (c_int, "rows tokens heads head_size team by_halves"), (c_float, "epsilon")
+)
 Pointwise = structure((Rows, "a b out"), (c_uint64, "indices"), (c_int, "rows channels run multiply"), (Curve, "curve"))
 Prepare = structure(
     (c_uint64, "source out"), (c_uint8, "dtype"), (c_int, "rows inputs taps out_rows out_inputs"), (c_float, "factor")

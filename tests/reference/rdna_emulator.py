@@ -51,7 +51,9 @@ def launch_light(code, name, threads, arguments):
     code.launch(name, (divide_up(threads, code.threads(name)), 1, 1), arguments)
 
 
-def product(code, name, x, patches, outputs, *, gated=0, splits=1, plain=False, sample_bias=None, **geometry):
+def product(
+    code, name, x, patches, outputs, *, gated=0, splits=1, plain=False, sample_bias=None, factors=None, **geometry
+):
     """`patches` holds each output row's terms."""
     (rows, depth), inputs = patches.shape, x.inner.shape[1]
     weight = noise(code, outputs << gated, depth, depth**-0.5)
@@ -66,7 +68,11 @@ def product(code, name, x, patches, outputs, *, gated=0, splits=1, plain=False, 
     if not plain:
         p.bias, p.residual, p.curve = bias.rows, residual.rows, SILU
         expected += bias.values
-        expected = (expected[:, :outputs] * silu(expected[:, outputs:]) if gated else silu(expected)) + residual.values
+        expected = expected[:, :outputs] * silu(expected[:, outputs:]) if gated else silu(expected)
+        if factors:
+            p.factors = factors.rows
+            expected *= factors.values
+        expected += residual.values
 
     tile_rows, tile_cols, _ = map(int, name.split("_")[1:])
     code.launch(name, (divide_up(rows, tile_rows) * divide_up(outputs << gated, tile_cols), splits, 1), p)
@@ -75,9 +81,9 @@ def product(code, name, x, patches, outputs, *, gated=0, splits=1, plain=False, 
     return out.values, expected
 
 
-def linear(code, name, rows, inputs, outputs, **options):
+def linear(code, name, rows, inputs, outputs, factors=False, **options):
     x = noise(code, rows, inputs)
-    return product(code, name, x, x.values, outputs, **options)
+    return product(code, name, x, x.values, outputs, factors=factors and noise(code, 1, outputs), **options)
 
 
 def conv2d(code, name, height, width, inputs, outputs, stride=1, pad=1, upsample=0, **options):
@@ -91,17 +97,23 @@ def conv2d(code, name, height, width, inputs, outputs, stride=1, pad=1, upsample
     return product(code, name, x, np.moveaxis(windows, 3, -1).reshape(-1, 9 * inputs), outputs, **options)
 
 
-def attention(code, name, size, queries, keys, heads=1, causal=0, lengths=()):
+def attention(code, name, size, queries, keys, heads=1, group=1, causal=0, lengths=(), biased=False):
     batch = len(lengths) or 1
-    q, k, v = (noise(code, batch * n, heads * size, scale) for n, scale in ((queries, 2), (keys, 1), (keys, 1)))
+    q = noise(code, batch * queries, heads * size, 2)
+    k, v = (noise(code, batch * keys, heads // group * size) for _ in range(2))
     out, counts = Matrix(code, batch * queries, heads * size), np.array(lengths or [keys], np.int32)
-    p = gpu.Attention(q.rows, k.rows, v.rows, out.rows, counts.ctypes.data if lengths else 0, 0, queries, keys, size)
-    p.group, p.causal, p.scale = 1, causal, size**-0.5
+    bias = random.normal(0, 4 * biased, (heads, queries + keys - 1)).astype(np.float32)
+    p = gpu.Attention(q.rows, k.rows, v.rows, out.rows, queries=queries, keys=keys, head_size=size, group=group)
+    p.key_lengths, p.bias = counts.ctypes.data if lengths else 0, bias.ctypes.data if biased else 0
+    p.causal, p.scale = causal, size**-0.5
     _, slices, warp_rows, *_ = map(int, name.split("_")[1:])
     code.launch(name, (divide_up(queries, code.threads(name) // gpu.WAVE // slices * warp_rows), heads, batch), p)
 
-    q, k, v = (m.values.reshape(batch, -1, heads, size) for m in (q, k, v))
-    weights = np.exp(np.einsum("bqhd,bkhd->bhqk", q, k) * size**-0.5) * (np.arange(keys) < counts[:, None, None, None])
+    q = q.values.reshape(batch, queries, heads, size)
+    k, v = (m.values.reshape(batch, keys, -1, size).repeat(group, 2) for m in (k, v))
+    distances = queries - 1 - np.arange(queries)[:, None] + np.arange(keys)
+    weights = np.exp(np.einsum("bqhd,bkhd->bhqk", q, k) * size**-0.5 + bias[:, distances])
+    weights *= np.arange(keys) < counts[:, None, None, None]
     weights = np.tril(weights) if causal else weights
     expected = np.einsum("bhqk,bkhd->bqhd", weights / weights.sum(-1, keepdims=True), v)
     return out.values, expected.reshape(-1, heads * size)
@@ -124,12 +136,31 @@ def group_norm(code, name, batch=2, pixels=37, channels=120, groups=4, blocks=2)
     return out.values, silu(expected * weight.values + bias.values)
 
 
-def row_norm(code, name, rows=11, channels=328):
-    x, weight, bias = noise(code, rows, channels, mean=3), noise(code, 1, channels), noise(code, 1, channels)
-    out = Matrix(code, rows, channels)
-    p = gpu.RowNorm(x.rows, weight.rows, bias.rows, out=out.rows, rows=rows, channels=channels, centred=1, epsilon=1e-5)
-    launch_light(code, name, rows * gpu.WAVE, p)
-    return out.values, normalised(x.values, 1) * weight.values + bias.values
+def rms_normalised(x):
+    return x / np.sqrt(np.square(x).mean(-1, keepdims=True) + 1e-5)
+
+
+def row_norm(code, name, channels, centred, rows=11):
+    x, addend, out = noise(code, rows, channels, mean=3), noise(code, rows, channels), Matrix(code, rows, channels)
+    weight, bias, factors = (noise(code, 1, channels) for _ in range(3))
+    p = gpu.RowNorm(*(m.rows for m in (x, weight, bias, factors, addend, out)), rows, channels, centred, 1e-5)
+    launch_light(code, name, rows * (code.threads(name) if name.startswith("long") else gpu.WAVE), p)
+    expected = normalised(x.values, 1) if centred else rms_normalised(x.values)
+    return out.values, (expected * weight.values + bias.values) * factors.values + addend.values
+
+
+def rope(code, name, size, team, by_halves, batch=2, tokens=7, heads=3):
+    rows = batch * tokens
+    x, weight, out = noise(code, rows, heads * size), noise(code, 1, size), Matrix(code, rows, heads * size)
+    turns = np.exp(1j * random.uniform(0, 7, (tokens, 1, size // 2))).astype(np.complex64)
+    p = gpu.Rope(x.rows, weight.rows, gpu.Rows(turns.ctypes.data, size // 8), out.rows, rows, tokens, heads, size)
+    p.team, p.by_halves, p.epsilon = team, by_halves, 1e-5
+    launch_light(code, name, rows * heads * team, p)
+    expected = rms_normalised(x.values.reshape(batch, tokens, heads, size)) * weight.values
+    a, b = np.split(expected, 2, -1) if by_halves else (expected[..., ::2], expected[..., 1::2])
+    turned = (a + 1j * b) * turns
+    a[:], b[:] = turned.real, turned.imag
+    return out.values, expected.reshape(rows, -1)
 
 
 def pointwise(code, name, multiply, rows=30, channels=88, run=10):
@@ -154,7 +185,7 @@ def cases(code):
         case = partial(partial, code=code, name=name)
         if name.startswith("product"):
             yield case(linear, rows=131, inputs=72, outputs=136, plain=True)
-            yield case(linear, rows=77, inputs=40, outputs=72)
+            yield case(linear, rows=77, inputs=40, outputs=72, factors=True)
             yield case(linear, rows=77, inputs=40, outputs=72, gated=1)
             yield case(linear, rows=37, inputs=200, outputs=40, splits=3)
             yield case(conv2d, height=9, width=8, inputs=8, outputs=24)
@@ -165,10 +196,15 @@ def cases(code):
             width = int(name.split("_")[1]) * int(name.split("_")[2])
             for size in sorted({width} | {s for s in (40, 160) if s <= width}):
                 yield case(attention, size=size, queries=133 if size < 160 else 37, keys=77)
-            yield case(attention, size=width - 8, queries=45, keys=45, heads=2, causal=1)
+            yield case(attention, size=width - 8, queries=45, keys=45, heads=2, group=2, causal=1)
             yield case(attention, size=width, queries=19, keys=50, lengths=(3, 41))
+            if name.endswith("_1"):
+                yield case(attention, size=width, queries=19, keys=50, heads=2, biased=True)
     yield partial(group_norm, code=code, name="group_norm")
-    yield partial(row_norm, code=code, name="row_norm")
+    for name, channels in (("row_norm", 328), ("long_row_norm", 4104)):
+        yield from (partial(row_norm, code=code, name=name, channels=channels, centred=c) for c in (0, 1))
+    yield partial(rope, code=code, name="rope", size=40, team=4, by_halves=0)
+    yield partial(rope, code=code, name="rope", size=128, team=8, by_halves=1)
     yield from (partial(pointwise, code=code, name="pointwise", multiply=m) for m in (0, 1))
     for stored in "f2 f4 f8 i4 i8".split():
         yield partial(prepare_weight, code=code, name="prepare_values", stored=stored, inputs=21)

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "backends/gpu/kernels/softmax.cuh"
 #include "backends/gpu/kernels/tiles.h"
-#include "backends/gpu/kernels/vector.cuh"
 
 #include <numeric>
 
@@ -60,63 +60,6 @@ private:
     SharedCopy copies_[passes];
 };
 
-/// The softmax of 16 rows, taken a tile of scores at a time: earlier sums are rescaled when the maximum rises.
-class OnlineSoftmax {
-    /// A row's peak follows its maximum only once weights would pass 2 to this power, which after the first tile is
-    /// rare.
-    static constexpr float headroom = 8;
-
-public:
-    TINTYPE_DEVICE OnlineSoftmax() {
-#pragma unroll
-        for (int r = 0; r < Accumulator::rows; ++r) {
-            peak_[r] = -INFINITY;
-            total_[r] = 0;
-        }
-    }
-
-    /// Turns scores into unnormalised weights. `scale` includes the change of base to 2.
-    template <int Keys, int Width>
-    TINTYPE_DEVICE void update(Accumulator (&scores)[Keys], Accumulator (&out)[Width], float scale) {
-#pragma unroll
-        for (int r = 0; r < Accumulator::rows; ++r) {
-            float peak = peak_[r];
-            for_row(scores, r, [&](float score) { peak = fmaxf(peak, score); });
-            peak = Accumulator::row_max(peak);
-            if (const float rise = (peak - peak_[r]) * scale; rise > headroom) {
-                const float fade = fast_exp2(-rise);
-                peak_[r] = peak;
-                total_[r] *= fade;
-                for_row(out, r, [&](float& sum) { sum *= fade; });
-            }
-            const float offset = -peak_[r] * scale;
-            for_row(scores, r, [&](float& score) { total_[r] += score = fast_exp2(fmaf(score, scale, offset)); });
-        }
-    }
-
-    template <int Width>
-    TINTYPE_DEVICE void normalise(Accumulator (&out)[Width]) const {
-#pragma unroll
-        for (int r = 0; r < Accumulator::rows; ++r)
-            for_row(out, r, [inverse = 1 / Accumulator::row_sum(total_[r])](float& sum) { sum *= inverse; });
-    }
-
-private:
-    /// Visits what this lane holds of its r-th row.
-    template <int Count, class Visit>
-    static TINTYPE_DEVICE void for_row(Accumulator (&tiles)[Count], int r, Visit&& visit) {
-#pragma unroll
-        for (Accumulator& tile : tiles)
-#pragma unroll
-            for (int i = 0; i < Accumulator::size; ++i)
-                if (Accumulator::row_index(i) == r)
-                    visit(tile.at[i]);
-    }
-
-    float peak_[Accumulator::rows];
-    float total_[Accumulator::rows]; ///< This lane's share.
-};
-
 /// The grid is [tiles of queries, heads, samples]. Values arrive while scores are computed, and the next keys while
 /// values are summed. Scores never leave the chip.
 template <AttentionTile Tile>
@@ -165,7 +108,7 @@ TINTYPE_DEVICE void attention(const AttentionArguments& p) {
     start(keys, p.k, 0);
 
     Accumulator out[down][depth] = {};
-    OnlineSoftmax softmax[down];
+    OnlineSoftmax<down> softmax;
 #pragma unroll 1
     for (int first_key = 0; first_key < key_count; first_key += Tile.keys) {
         loader.finish();
@@ -225,9 +168,7 @@ TINTYPE_DEVICE void attention(const AttentionArguments& p) {
                     score = -INFINITY;
             });
         }
-#pragma unroll
-        for (int i = 0; i < down; ++i)
-            softmax[i].update(scores[i], out[i], p.scale * log2_e);
+        softmax.update(scores, out, p.scale * log2_e);
 
 #pragma unroll
         for (int j = 0; j < across; ++j) {
@@ -243,11 +184,11 @@ TINTYPE_DEVICE void attention(const AttentionArguments& p) {
     }
     loader.finish();
 
+    softmax.normalise(out);
     constexpr int stride = Tile.row_bytes() / sizeof(Half);
     Half* const staged = reinterpret_cast<Half*>(shared);
 #pragma unroll
     for (int i = 0; i < down; ++i) {
-        softmax[i].normalise(out[i]);
 #pragma unroll
         for (int d = 0; d < depth; ++d)
             out[i][d].store(staged + (warp_row + i * fragment) * stride + slice * Tile.slice_width + d * fragment,

@@ -7,18 +7,24 @@
 
 namespace tintype::gpu {
 
-TINTYPE_DEVICE Values biased(const ProductArguments& p, Values sums, int row, int column) {
-    if (p.bias.address)
-        sums += load(p.bias, 0, column);
-    if (p.sample_bias.address)
-        sums += load(p.sample_bias, row / (p.out_height * p.out_width), column);
-    return sums;
+/// What a vector of outputs needs in every row.
+struct ColumnTerms {
+    Vector bias, factors;
+};
+
+TINTYPE_DEVICE ColumnTerms column_terms(const ProductArguments& p, int column) {
+    return {p.bias.address ? load_vector(locate(p.bias, 0, column)) : Vector{},
+            p.factors.address ? load_vector(locate(p.factors, 0, column)) : Vector{}};
 }
 
-TINTYPE_DEVICE void activate_and_scale(const ProductArguments& p, Values& values, int column) {
-    activate(values, p.curve);
+TINTYPE_DEVICE Values finished(const ProductArguments& p, Values sums, const ColumnTerms& terms, int row, int column) {
+    sums += unpack(terms.bias);
+    if (p.sample_bias.address)
+        sums += load(p.sample_bias, row / (p.out_height * p.out_width), column);
+    activate(sums, p.curve);
     if (p.factors.address)
-        values *= load(p.factors, 0, column);
+        sums *= unpack(terms.factors);
+    return sums;
 }
 
 TINTYPE_DEVICE float* partial_sums(const ProductArguments& p, int split, int row, int column) {
@@ -53,7 +59,20 @@ TINTYPE_DEVICE void write_sums(const ProductArguments& p, const Accumulator (&su
         }
     };
 
-    // All residuals are asked for at once, into the registers that the operands have left.
+    // All that the sums meet is asked for at once, into the registers that the operands have left. Where a warp takes
+    // whole rows in a turn, a lane keeps to one column.
+    constexpr int columns = warp_size % row_vectors == 0 ? 1 : turns;
+    ColumnTerms terms[columns] = {};
+    Vector gate_biases[columns] = {};
+    if constexpr (End != Ending::split) {
+        for_each_vector(0, [&](int turn, int, int column, const float*) {
+            if (turn >= columns)
+                return;
+            terms[turn] = column_terms(p, column);
+            if (End == Ending::gated && p.bias.address)
+                gate_biases[turn] = load_vector(locate(p.bias, 0, column + p.outputs / vector_width));
+        });
+    }
     Vector residuals[Down][turns] = {};
     if ((End == Ending::plain || End == Ending::gated) && p.residual.address) {
 #pragma unroll
@@ -73,18 +92,15 @@ TINTYPE_DEVICE void write_sums(const ProductArguments& p, const Accumulator (&su
             if constexpr (End == Ending::split) {
                 store(partial_sums(p, blockIdx.y, row, column), load(staged));
             } else if constexpr (End == Ending::folded) {
-                Values values = load(staged);
-                if (p.bias.address)
-                    values += load(p.bias, 0, column);
-                store(p.out, doubled_row(p, row), column, values);
+                store(p.out, doubled_row(p, row), column, load(staged) += unpack(terms[turn % columns].bias));
             } else {
-                Values values = biased(p, load(staged), row, column);
+                Values values = load(staged);
                 if constexpr (End == Ending::gated) {
-                    Values gate = biased(p, load(staged + vector_width), row, column + p.outputs / vector_width);
-                    activate(gate, p.curve);
-                    values *= gate;
+                    Values gate = load(staged + vector_width);
+                    activate(gate += unpack(gate_biases[turn % columns]), p.curve);
+                    (values += unpack(terms[turn % columns].bias)) *= gate;
                 } else {
-                    activate_and_scale(p, values, column);
+                    values = finished(p, values, terms[turn % columns], row, column);
                 }
                 if (p.residual.address)
                     values += unpack(residuals[down][turn]);
@@ -103,12 +119,12 @@ TINTYPE_DEVICE void add_partial_sums(const ProductArguments& p) {
     if (row >= p.rows)
         return;
     const Values residual = p.residual.address ? load(p.residual, row, column) : Values{};
-    Values values = biased(p, {}, row, column);
+    const ColumnTerms terms = column_terms(p, column);
+    Values values = {};
 #pragma unroll 4
     for (int split = 0; split < p.splits; ++split)
         values += load(partial_sums(p, split, row, column));
-    activate_and_scale(p, values, column);
-    store(p.out, row, column, values += residual);
+    store(p.out, row, column, finished(p, values, terms, row, column) += residual);
 }
 
 } // namespace tintype::gpu

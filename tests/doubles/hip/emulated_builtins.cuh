@@ -67,6 +67,15 @@ TINTYPE_DEVICE std::uint32_t bpermute(int byte_address, std::uint32_t value) {
                             [&](const std::uint32_t* lanes, int) { return lanes[byte_address / 4 % wave_size]; });
 }
 
+TINTYPE_DEVICE std::uint64_t ballot(bool holds) {
+    return across_wave<512>(holds, [](const bool* lanes, int) {
+        std::uint64_t bits = 0;
+        for (int lane = 0; lane < wave_size; ++lane)
+            bits |= std::uint64_t{lanes[lane]} << lane;
+        return bits;
+    });
+}
+
 template <int Control>
 TINTYPE_DEVICE int dpp_source(int lane) {
     constexpr bool quad_permute = Control <= 0xff;
