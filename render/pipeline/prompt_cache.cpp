@@ -11,25 +11,36 @@ namespace {
 constexpr double read_ahead_share = 0.5;
 constexpr double least_read_together = 4;
 
-std::size_t affordable_prompts(const Model& model, Residency& residency, const Settings& settings) {
-    std::map<Stage, double> flops;
-    for (const auto& [stage, graph, runs] : model.passes(residency, settings))
-        flops[stage] += runs * make_plan(*graph, residency.device()).flops;
-    const double count = 1 + read_ahead_share * flops[Stage::denoiser] / std::max(flops[Stage::text_encoder], 1.0);
-    return static_cast<std::size_t>(std::clamp<double>(count, least_read_together, PromptCache::max_read_together));
-}
+/// What one picture's prompts cost to read, beside the picture.
+struct ReadingCost {
+    ReadingCost(const Model& model, Residency& residency, const Settings& settings) {
+        std::map<Stage, double> flops;
+        for (const auto& [stage, graph, runs] : model.passes(residency, settings)) {
+            const Plan plan = make_plan(*graph, residency.device());
+            flops[stage] += runs * plan.flops;
+            input_bytes += stage == Stage::text_encoder ? plan.input_bytes() : 0;
+        }
+        const double count = 1 + read_ahead_share * flops[Stage::denoiser] / std::max(flops[Stage::text_encoder], 1.0);
+        affordable =
+            static_cast<std::size_t>(std::clamp<double>(count, least_read_together, PromptCache::max_read_together));
+    }
+
+    std::size_t affordable = 0;
+    std::uint64_t input_bytes = 0;
+};
 
 } // namespace
 
-std::vector<Settings> PromptCache::worth_reading(const Model& model, Residency& residency, const Settings& settings,
-                                                 std::span<const Settings> upcoming) const {
+std::vector<Settings> PromptCache::prepare_reading(const Model& model, Residency& residency, const Settings& settings,
+                                                   std::span<const Settings> upcoming) const {
     std::vector pictures{settings};
     for (const Settings& later : upcoming)
         if (later.model == settings.model && later.parts == settings.parts &&
             std::ranges::none_of(prompts_, [&](const auto& known) { return known->serves(later); }))
             pictures.push_back(later);
-    if (pictures.size() > 1)
-        pictures.resize(std::min(pictures.size(), affordable_prompts(model, residency, settings)));
+    const ReadingCost cost(model, residency, settings);
+    pictures.resize(std::min(pictures.size(), cost.affordable));
+    residency.make_way(pictures.size() * cost.input_bytes);
     return pictures;
 }
 
@@ -57,7 +68,7 @@ const Prompted& PromptCache::get(const Model& model, Residency& residency, const
         clear();
     } else if (!upcoming.empty()) {
         try {
-            read = model.prompts(residency, worth_reading(model, residency, settings, upcoming), stop);
+            read = model.prompts(residency, prepare_reading(model, residency, settings, upcoming), stop);
         } catch (const Error& error) { // If a later picture is at fault, it fails in its own turn.
             if (error.kind() != Error::Kind::bad_input && error.kind() != Error::Kind::not_finite)
                 throw;

@@ -19,8 +19,9 @@ public:
     void clear() { prompts_.clear(); }
 
 private:
-    std::vector<Settings> worth_reading(const Model& model, Residency& residency, const Settings& settings,
-                                        std::span<const Settings> upcoming) const;
+    /// Chooses the pictures whose prompts are read together, and makes way for their tokens.
+    std::vector<Settings> prepare_reading(const Model& model, Residency& residency, const Settings& settings,
+                                          std::span<const Settings> upcoming) const;
     void trim();
 
     std::string stamp_;

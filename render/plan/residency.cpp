@@ -188,6 +188,12 @@ bool Residency::evict_one_for(Stage stage, const WeightSet& kept) {
            stores_[stage].evict_one();
 }
 
+void Residency::make_way(std::uint64_t bytes) {
+    for (const Stage stage : by_worth)
+        while (bytes > budget_.trusted_bytes() && stores_[stage].evict_one()) {
+        }
+}
+
 // False if the room turns out to be less. A driver that is over its budget reports nothing free, not how much is owed.
 bool Residency::make_room(Stage stage, const Choice& choice, std::uint64_t room) {
     const WeightSet kept = addresses_of(choice.plan.weights);

@@ -50,6 +50,9 @@ public:
 
     Executable load(Stage stage, const Graph& graph, std::vector<Array> inputs, const std::stop_token& stop = {});
 
+    /// Evicts what it must for arrays of this size, which are allocated before their graph is loaded.
+    void make_way(std::uint64_t bytes);
+
     /// Runs a graph once, and gives its first output.
     Array evaluate(Stage stage, const Graph& graph, std::vector<Array> inputs, const std::stop_token& stop = {});
 

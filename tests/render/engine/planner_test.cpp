@@ -73,6 +73,12 @@ std::unique_ptr<Graph> unet_step(const sd::UNetConfig& config, int side) {
     return graph;
 }
 
+std::shared_ptr<const Graph> published_step(Residency& residency, std::string_view name) {
+    Blanks blanks;
+    const Settings settings{.prompt = "a fox", .cfg = 1, .width = 1024, .height = 1024};
+    return published_model(name, blanks)->passes(residency, settings).back().graph;
+}
+
 std::unique_ptr<Graph> decode(int side) {
     Blanks blanks;
     return std::make_unique<vae::DecoderGraph>(vae::KlDecoder(nn::Parameters(blanks), {.latent_scale = 1}), DType::f16,
@@ -136,7 +142,7 @@ public:
     bool reads_ahead() const override { return ahead; }
 
     std::vector<Pass> passes(Residency&, const Settings& settings) const override {
-        return {{Stage::text_encoder, encoder.graph(8)}, {Stage::denoiser, encoder.graph(8), settings.steps}};
+        return {{Stage::text_encoder, encoder.graph(tokens)}, {Stage::denoiser, encoder.graph(tokens), settings.steps}};
     }
     std::unique_ptr<Prompted> prompt(Residency& residency, const Settings& settings,
                                      const std::stop_token& stop) const override {
@@ -150,12 +156,13 @@ public:
                 throw bad_input("A bad prompt.", {});
             all.push_back(std::make_unique<Read>(settings.prompt, bytes_each));
         }
-        load(residency, Stage::text_encoder, *encoder.graph(8 * static_cast<int>(pictures.size()))).run();
+        load(residency, Stage::text_encoder, *encoder.graph(tokens * static_cast<int>(pictures.size()))).run();
         counts.push_back(pictures.size());
         return all;
     }
 
     Transformer encoder{4, 384};
+    int tokens = 8;
     bool ahead = true;
     std::uint64_t bytes_each = mebibyte;
     mutable std::vector<std::size_t> counts; ///< Of the prompts in each pass.
@@ -225,7 +232,7 @@ private slots:
     static void aStepTakesLittleMoreThanItsSlowerHalf_data() {
         QTest::addColumn<QString>("network");
         QTest::addColumn<int>("limit");
-        QTest::newRow("transformer of 5.7 billion, 4G") << "transformer" << 4096;
+        QTest::newRow("zimage, 4G") << "zimage" << 4096;
         QTest::newRow("transformer, nearly resident") << "transformer" << 3500;
         QTest::newRow("sdxl, 3G") << "sdxl" << 3072;
         QTest::newRow("sd15, 1G") << "sd15" << 1024;
@@ -234,13 +241,14 @@ private slots:
     static void aStepTakesLittleMoreThanItsSlowerHalf() {
         QFETCH(QString, network);
         QFETCH(int, limit);
-        const std::unique_ptr<Graph> graph = network == "sdxl" ? unet_step(sd::UNetConfig::sdxl(), 128)
-                                             : network == "sd15"
-                                                 ? unet_step(sd::UNetConfig::sd1(), 64)
-                                                 : Transformer(limit == 4096 ? 32 : 10, 3840).graph(4224);
         SimulatedCard card{.memory_bytes = 24 * gibibyte};
         Device device = card.open();
         Residency residency(device, on_host_of(64 * gibibyte, limit * mebibyte));
+        const std::shared_ptr<const Graph> graph = network == "sdxl"   ? unet_step(sd::UNetConfig::sdxl(), 128)
+                                                   : network == "sd15" ? unet_step(sd::UNetConfig::sd1(), 64)
+                                                   : network == "transformer"
+                                                       ? Transformer(10, 3840).graph(4224)
+                                                       : published_step(residency, network.toStdString());
         const Footprint foreseen = residency.foresee(Stage::denoiser, *graph);
         QCOMPARE_GT(foreseen.streamed_bytes, 0U);
         QCOMPARE(card.allocations, 0);
@@ -334,6 +342,20 @@ private slots:
         QCOMPARE_LT(again, (70 + limit / 16) * mebibyte); // And weights leave in whole blocks.
         QCOMPARE_LE(residency.pinned_bytes(), pinned + 8 * mebibyte);
         QCOMPARE_LE(card.peak_bytes, limit * mebibyte);
+    }
+
+    void makesWayForTheInputsOfABatch() const {
+        constexpr std::uint64_t limit = 372 * mebibyte;
+        SimulatedCard card;
+        Device device = card.open();
+        Residency residency(device, on_host_of(8 * gibibyte, limit));
+        load(residency, Stage::denoiser, *denoiser_.graph(8));
+        Reader model;
+        model.tokens = 6000; // Four such inputs take 18 MiB.
+        const std::vector<Settings> upcoming(3, {.prompt = "b"});
+        PromptCache().get(model, residency, {.prompt = "a", .steps = 100}, upcoming, {});
+        QCOMPARE(model.counts, Counts{4});
+        QCOMPARE_LE(card.peak_bytes + device.limits().overhead_bytes, limit + 4 * mebibyte);
     }
 
     void makesWayForOtherProgramsAndGrowsBack() const {
