@@ -283,6 +283,18 @@ private slots:
         QVERIFY(!card.raced);
     }
 
+    void thePartsOfARunAddUpToIt() const {
+        SimulatedCard card;
+        Device device = card.open();
+        Residency residency(device, on_host_of(8 * gibibyte, 250 * mebibyte));
+        Executable executable = load(residency, Stage::denoiser, *denoiser_.graph(512));
+        const Stride stride(card, device, executable);
+        const SimulatedCard before = card;
+        executable.time_parts(1);
+        QCOMPARE(card.sent_bytes - before.sent_bytes, executable.plan().streamed_bytes());
+        QCOMPARE(card.busy_seconds[0] - before.busy_seconds[0], stride.compute_seconds);
+    }
+
     static void anyJobKeepsWithinItsLimit() {
         const std::array networks{Transformer(3, 384), Transformer(1, 768), Transformer(7, 384)};
         QVERIFY(rc::check([&] {
