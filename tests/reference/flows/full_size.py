@@ -5,6 +5,7 @@ Exits with 1 on a miss. The files stay in the folder, for other checks.
 """
 
 import argparse
+import gc
 import importlib
 import json
 import math
@@ -31,7 +32,7 @@ def write_seeded(path: Path, shapes: Shapes, changes: dict) -> Weights:
     weights, header, end = {}, {}, 0
     for name, shape in shapes.items():
         mean, deviation = seeded.changed_moments(name, shape, changes)
-        weights[name] = torch.rand(shape).sub_(0.5).mul_(deviation * math.sqrt(12)).add_(mean).bfloat16()
+        weights[name] = torch.rand(shape).sub_(0.5).mul_(deviation * math.sqrt(12)).add_(mean).bfloat16().cpu()
         begin, end = end, end + weights[name].nbytes
         header[name] = {"dtype": "BF16", "shape": shape, "data_offsets": [begin, end]}
     text = json.dumps(header).encode()
@@ -40,7 +41,7 @@ def write_seeded(path: Path, shapes: Shapes, changes: dict) -> Weights:
         file.write(len(text).to_bytes(8, "little") + text)
 
         def write(name: str) -> None:
-            data = weights[name].cpu().view(torch.uint8).numpy()
+            data = weights[name].view(torch.uint8).numpy()
             os.pwrite(file.fileno(), data, 8 + len(text) + header[name]["data_offsets"][0])
 
         list(pool.map(write, header))
@@ -108,6 +109,7 @@ def main() -> None:
     options.folder.mkdir(parents=True, exist_ok=True)
     with torch.no_grad():
         given, exact, peer = ask_diffusers(importlib.import_module(options.family), options)
+    gc.collect()
     torch.cuda.empty_cache()
 
     def check(network: str, backend: str) -> bool:
