@@ -1,5 +1,6 @@
 #include "backends/api/identity.h"
 #include "backends/cuda/driver_library.h"
+#include "backends/cuda/hopper/launcher.h"
 #include "backends/cuda/tiles.h"
 #include "backends/gpu/context.h"
 
@@ -11,6 +12,8 @@ namespace tintype::cuda {
 namespace {
 
 using Attribute = DriverLibrary::Attribute;
+
+constexpr int hopper_architecture = 90;
 
 int architecture_of(const DriverLibrary& library, int device) {
     return 10 * library.attribute(device, Attribute::major) + library.attribute(device, Attribute::minor);
@@ -57,14 +60,19 @@ DeviceInfo describe(const DriverLibrary& library, int device) {
     info.reason = {lack_of_kernels(architecture_of(library, device), library.version)};
     if (!info.reason.view().empty())
         return info;
-    info.tiers.at(info.tier_count++) = {.name = {"f16"}, .activations = DType::f16, .wide = DType::bf16};
-    info.tiers[0].manner = {"in f16 on its matrix units"};
+    const auto add_tier = [&](std::string_view tier, std::string_view manner) {
+        info.tiers.at(info.tier_count++) = {
+            .name = {tier}, .activations = DType::f16, .wide = DType::bf16, .manner = {manner}};
+    };
+    if (architecture_of(library, device) == hopper_architecture)
+        add_tier("hopper", "in f16 with Hopper's own matrix instructions");
+    add_tier("f16", "in f16 on its matrix units");
     return info;
 }
 
 class CudaDriver final : public gpu::Driver {
 public:
-    explicit CudaDriver(int index) {
+    CudaDriver(int index, std::size_t tier) : first_tier_(tier == 0) {
         void* context = nullptr;
         check(library_.device_at(&device_, index));
         check(library_.retain_context(&context, device_));
@@ -79,6 +87,11 @@ public:
         return activations == DType::bf16 ? tintype_cuda_kernels_bf16 : tintype_cuda_kernels;
     }
     Tiles tiles(DType activations) const override { return TINTYPE_TILES_FOR(activations); }
+    std::unique_ptr<gpu::OwnKernels> own_kernels() const override {
+        return first_tier_ && architecture_of(library_, device_) == hopper_architecture
+                   ? hopper_kernels(*this, library_)
+                   : nullptr;
+    }
     void check(Status status) const override { library_.check(status); }
 
     Card card() const override {
@@ -92,6 +105,7 @@ public:
 
 private:
     DriverLibrary library_;
+    bool first_tier_;
     int device_ = 0;
 };
 
@@ -113,8 +127,8 @@ std::vector<DeviceInfo> list_devices() {
     return devices;
 }
 
-std::unique_ptr<Context> open_device(std::size_t device, std::size_t /*tier*/, Pacing pacing) {
-    return gpu::make_context(std::make_unique<cuda::CudaDriver>(static_cast<int>(device)), pacing);
+std::unique_ptr<Context> open_device(std::size_t device, std::size_t tier, Pacing pacing) {
+    return gpu::make_context(std::make_unique<cuda::CudaDriver>(static_cast<int>(device), tier), pacing);
 }
 
 } // namespace tintype::plugin

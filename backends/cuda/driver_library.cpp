@@ -101,6 +101,7 @@ DriverLibrary::DriverLibrary() {
     library.bind(release_context, "cuDevicePrimaryCtxRelease_v2");
     library.bind(make_current, "cuCtxSetCurrent");
     library.bind(set_function_attribute, "cuFuncSetAttribute");
+    library.bind(describe_tensor, "cuTensorMapEncodeTiled");
 
     Status (*initialise)(unsigned) = nullptr;
     library.bind(initialise, "cuInit");

@@ -40,6 +40,9 @@ struct DriverLibrary {
     Status (*release_context)(int device){};
     Status (*make_current)(void* context){};
     Status (*set_function_attribute)(gpu::Function, int attribute, int value){};
+    Status (*describe_tensor)(void* map, int type, std::uint32_t axes, gpu::Address, const std::uint64_t* sizes,
+                              const std::uint64_t* strides, const std::uint32_t* box, const std::uint32_t* steps,
+                              int interleave, int swizzle, int promotion, int filling){};
 
 private:
     Status (*device_attribute_)(int*, int attribute, int device){};

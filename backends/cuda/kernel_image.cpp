@@ -13,3 +13,4 @@
 
 TINTYPE_EMBED("kernels");
 TINTYPE_EMBED("kernels_bf16");
+TINTYPE_EMBED("kernels_hopper");

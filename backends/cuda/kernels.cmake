@@ -22,7 +22,10 @@ if(UNIX)
     set(time_limit ${TINTYPE_TIMEOUT} --verbose 15m)
 endif()
 
-foreach(name kernels kernels_bf16)
+foreach(name kernels kernels_bf16 kernels_hopper)
+    if(name STREQUAL kernels_hopper) # No other chip has their instructions.
+        set(targets -gencode arch=compute_90a,code=sm_90a)
+    endif()
     set(image ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
     add_custom_command(OUTPUT ${image}
         COMMAND ${time_limit} ${TINTYPE_NVCC} -ccbin ${CMAKE_CXX_COMPILER} -std=c++20 --expt-relaxed-constexpr

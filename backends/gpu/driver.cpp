@@ -18,4 +18,10 @@ std::uint64_t Driver::available_bytes() const {
     return available;
 }
 
+Owned<Module> load_module(const Driver& driver, const void* image) {
+    Module module = nullptr;
+    driver.check(driver.runtime().load_module(&module, image));
+    return {module, driver.runtime().unload_module};
+}
+
 } // namespace tintype::gpu

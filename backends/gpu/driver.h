@@ -2,6 +2,7 @@
 
 #include "backends/api/table.h"
 #include "backends/gpu/kernels/tiles.h"
+#include "backends/gpu/launch.h"
 
 #include <memory>
 #include <vector>
@@ -11,7 +12,6 @@ namespace tintype::gpu {
 using Status = int;
 using Address = std::uint64_t;
 using Module = struct ModuleTag*;
-using Function = struct FunctionTag*;
 using Stream = struct StreamTag*;
 using DriverEvent = struct EventTag*;
 using CapturedGraph = struct CapturedGraphTag*;
@@ -81,6 +81,8 @@ public:
     /// The kernels for f16 or for bf16, as load_module takes them.
     virtual const void* kernel_image(DType activations) const = 0;
     virtual Tiles tiles(DType activations) const = 0;
+    /// For f16. Null if it has none.
+    virtual std::unique_ptr<OwnKernels> own_kernels() const { return nullptr; }
     /// Throws the error that a failed status stands for.
     virtual void check(Status status) const = 0;
     virtual void allow_shared_memory(Function function, int bytes) const = 0;
@@ -100,5 +102,7 @@ public:
 /// A driver's handle with the function that releases it.
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Status (*)(Handle)>;
+
+Owned<Module> load_module(const Driver& driver, const void* image);
 
 } // namespace tintype::gpu

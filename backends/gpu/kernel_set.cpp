@@ -3,18 +3,9 @@
 #include <format>
 
 namespace tintype::gpu {
-namespace {
-
-Owned<Module> load_module(const Driver& driver, DType activations) {
-    Module module = nullptr;
-    driver.check(driver.runtime().load_module(&module, driver.kernel_image(activations)));
-    return {module, driver.runtime().unload_module};
-}
-
-} // namespace
 
 KernelSet::KernelSet(const Driver& driver, Stream stream, DType activations)
-    : module(load_module(driver, activations)), card(driver.card()) {
+    : module(load_module(driver, driver.kernel_image(activations))), card(driver.card()) {
     const Runtime& runtime = driver.runtime();
     Address address = 0;
     std::size_t size = 0;
@@ -56,6 +47,7 @@ KernelSet::KernelSet(const Driver& driver, Stream stream, DType activations)
     prepare_vectors = find("prepare_vectors");
     fold_filter = find("fold_filter");
     if (activations == DType::f16) {
+        own = driver.own_kernels();
         expand_part = find("expand_part");
         patch_values = find("patch_values");
         patch_tiles = find("patch_tiles");

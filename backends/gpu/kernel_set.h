@@ -27,6 +27,7 @@ struct KernelSet {
     Function add_partial_sums, group_statistics, group_norm, row_norm, long_row_norm, rope, pointwise;
     Function prepare_values, prepare_vectors, fold_filter;
     Function expand_part{}, patch_values{}, patch_tiles{}, rescale_part{}; ///< Only in the set for f16.
+    std::unique_ptr<OwnKernels> own;                                       ///< Likewise, and mostly null.
 };
 
 } // namespace tintype::gpu

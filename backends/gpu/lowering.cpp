@@ -3,7 +3,6 @@
 #include "backends/gpu/tile_choice.h"
 
 #include <bit>
-#include <cstring>
 #include <format>
 #include <limits>
 
@@ -83,8 +82,11 @@ public:
                                    .group = cols_in(op_.out) / cols_in(k),
                                    .causal = attention.causal ? 1 : 0,
                                    .scale = attention.scale};
-        const auto& kernel = choose_attention(kernels_, p.head_size, p.queries, attention.batch * attention.heads,
-                                              static_cast<bool>(op_.in[Attention::bias]));
+        const auto biased = static_cast<bool>(op_.in[Attention::bias]);
+        if (kernels_.own && !biased && launch(kernels_.own->attention(p, attention.heads, attention.batch)))
+            return;
+        const auto& kernel =
+            choose_attention(kernels_, p.head_size, p.queries, attention.batch * attention.heads, biased);
         launch(kernel.function, {divide_up(p.queries, kernel.tile.rows()), attention.heads, attention.batch},
                kernel.threads, p, kernel.tile.shared_bytes());
     }
@@ -242,12 +244,13 @@ private:
     template <class Arguments>
     void launch(Function function, std::array<std::int64_t, 3> grid, int threads, const Arguments& arguments,
                 int shared_bytes = 0) {
-        Launch& added = lowered_.launches.emplace_back(function);
-        std::ranges::copy(grid, added.grid.begin());
-        added.threads = static_cast<unsigned>(threads);
-        added.shared_bytes = static_cast<unsigned>(shared_bytes);
-        static_assert(sizeof arguments <= sizeof added.arguments);
-        std::memcpy(added.arguments.data(), &arguments, sizeof arguments);
+        lowered_.launches.emplace_back(function, grid, threads, arguments, shared_bytes);
+    }
+
+    bool launch(const std::optional<Launch>& own) {
+        if (own)
+            lowered_.launches.push_back(*own);
+        return own.has_value();
     }
 
     template <class Arguments>
@@ -282,6 +285,8 @@ private:
         p.rows = rows_in(op_.out) / corners_of(p);
         p.outputs = cols_in(op_.out);
         p.inputs = cols_in(op_.in[Linear::x]);
+        if (kernels_.own && launch(kernels_.own->product(p)))
+            return;
 
         const auto [kernel, splits] = choose_product(kernels_, p);
         p.splits = splits;

@@ -66,6 +66,7 @@ std::vector<LinearRow> linear_rows() {
         {77, 72, 1288, bias | factors, tanh_gelu},
         {1031, 40, 328, bias | residual | factors},
         {77, 72, 136, bias | residual | factors | vast},
+        {4100, 8, 992, bias | residual | factors, tanh_gelu},
         {19, 15360, 24, bias | residual | factors},
         {3, 8, 24576, bias, tanh_gelu},
         {77, 96, 136, gated, tanh_gelu},
@@ -180,6 +181,7 @@ std::vector<AttentionRow> attention_rows() {
         {1, 2, 320, 33, 77, plain, {}, 1},
         {3, 4, 16, 37, 37, causal, {1, 37, 19}, 2},
         {2, 8, 128, 141, 141, causal, {19, 130}, 2},
+        {2, 2, 128, 200, 300, large_scores, {19, 299}, 1},
         // A bias by distance.
         {1, 1, 8, 1, 1, bias},
         {2, 3, 16, 130, 37, bias},

@@ -85,6 +85,6 @@ UNSUPPORTED(cuEventSynchronize) UNSUPPORTED(cuModuleLoadData) UNSUPPORTED(cuModu
 UNSUPPORTED(cuModuleGetFunction) UNSUPPORTED(cuModuleGetGlobal_v2) UNSUPPORTED(cuLaunchKernel)
 UNSUPPORTED(cuOccupancyMaxActiveBlocksPerMultiprocessor) UNSUPPORTED(cuStreamBeginCapture_v2)
 UNSUPPORTED(cuStreamEndCapture) UNSUPPORTED(cuGraphDestroy) UNSUPPORTED(cuGraphInstantiateWithFlags)
-UNSUPPORTED(cuGraphLaunch) UNSUPPORTED(cuGraphExecDestroy)
+UNSUPPORTED(cuGraphLaunch) UNSUPPORTED(cuGraphExecDestroy) UNSUPPORTED(cuTensorMapEncodeTiled)
 // clang-format on
 }
