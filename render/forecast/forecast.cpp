@@ -22,51 +22,36 @@ struct Costed {
     bool alone = false; ///< It evicts all else first.
 };
 
-/// The weights that pictures leave on a device, as Residency evicts them.
+/// The weights that pictures leave on a device. They go in the order in which Residency evicts them.
 class Holdings {
 public:
     Holdings(Device& device, std::uint64_t room) : device_(device), room_(room) {}
 
     /// Makes room for a pass, and gives the weights that have to be uploaded for it.
     std::vector<WeightPtr> admit(const Costed& pass) {
-        if (pass.alone)
-            stages_.clear();
-        std::vector<WeightPtr> missing;
-        for (const WeightPtr& weight : pass.weights)
-            if (stages_[pass.stage].erase(weight) == 0)
-                missing.push_back(weight);
-        peak_bytes_ =
-            std::max(peak_bytes_, pass.needed_bytes + keep_within(room_ - std::min(room_, pass.needed_bytes)));
-        stages_[pass.stage].insert(pass.weights.begin(), pass.weights.end());
-        return missing;
+        std::set<WeightPtr> missing(pass.weights.begin(), pass.weights.end());
+        std::uint64_t others = 0;
+        for (auto& [stage, weights] : stages_) {
+            std::erase_if(weights, [&](const WeightPtr& weight) { return pass.alone || missing.erase(weight) > 0; });
+            for (const WeightPtr& weight : weights)
+                others += footprint(*weight, device_);
+        }
+        for (const Stage stage : by_worth)
+            for (auto& weights = stages_[stage]; !weights.empty() && pass.needed_bytes + others > room_;
+                 weights.pop_back())
+                others -= footprint(*weights.back(), device_);
+        peak_bytes_ = std::max(peak_bytes_, pass.needed_bytes + others);
+        std::ranges::copy(pass.weights, std::back_inserter(stages_[pass.stage]));
+        return {missing.begin(), missing.end()};
     }
 
     std::uint64_t peak_bytes() const { return peak_bytes_; }
 
 private:
-    /// Keeps the largest set of stages that fits, and gives its size.
-    std::uint64_t keep_within(std::uint64_t spare) {
-        std::vector<std::pair<std::uint64_t, std::set<Stage>>> choices(1);
-        for (const auto& [stage, weights] : stages_) {
-            std::uint64_t bytes = 0;
-            for (const WeightPtr& weight : weights)
-                bytes += footprint(*weight, device_);
-            for (std::size_t i = 0, count = choices.size(); i < count; ++i) {
-                if (auto with = choices[i]; (with.first += bytes) <= spare) {
-                    with.second.insert(stage);
-                    choices.push_back(std::move(with));
-                }
-            }
-        }
-        const auto kept = *std::ranges::max_element(choices);
-        std::erase_if(stages_, [&](const auto& row) { return !kept.second.contains(row.first); });
-        return kept.first;
-    }
-
     Device& device_;
     std::uint64_t room_;
     std::uint64_t peak_bytes_ = 0;
-    std::map<Stage, std::set<WeightPtr>> stages_;
+    std::map<Stage, std::vector<WeightPtr>> stages_;
 };
 
 Costed cost_bands(Residency& residency, Speeds& speeds, const Pass& pass) {
@@ -91,20 +76,19 @@ Costed cost(Residency& residency, Speeds& speeds, const Pass& pass) {
         throw Error(Error::Kind::out_of_memory, "The graph does not fit.");
     const double exchange = pass.stage == Stage::conditioning ? 0 : speeds.of_exchange(found.plan);
     return {pass.stage, found.plan.weights, found.peak_bytes - residency.device().limits().overhead_bytes,
-            found.streamed_bytes,
-            pass.runs * (speeds.of(found.plan, found.streamed_bytes, found.pinned_bytes) + exchange)};
+            found.streamed_bytes, pass.runs * (speeds.of(found.plan, found.pinned_bytes) + exchange)};
 }
 
 double upload_seconds(Residency& residency, Speeds& speeds, Stage stage, std::vector<WeightPtr> weights) {
     Device& device = residency.device();
-    std::uint64_t as_stored = 0, to_prepare = 0;
+    std::uint64_t as_stored = 0;
     std::erase_if(weights, [&](const WeightPtr& weight) {
         const bool stays = stays_stored(*weight, device);
-        (stays ? as_stored : to_prepare) += stored_bytes(*weight);
+        as_stored += stays ? stored_bytes(*weight) : 0;
         return stays;
     });
     return speeds.of_sending(as_stored) +
-           speeds.of(make_upload_plan(weights, residency.activations(stage), device, any_size), to_prepare);
+           speeds.of(make_upload_plan(weights, residency.activations(stage), device, any_size));
 }
 
 PictureForecast forecast_costed(Residency& residency, Speeds& speeds, std::span<const Costed> passes) {
@@ -145,12 +129,21 @@ std::vector<double> denoiser_queries(const Model& model, const Settings& setting
                                           settings.steps, find_noise(settings.noise)));
 }
 
+void announce(Residency& residency, std::span<const Pass> passes) {
+    residency.expect_nothing();
+    for (const Pass& pass : passes)
+        if (pass.stage != Stage::text_encoder) // Nothing makes way for that.
+            residency.expect(pass.stage, *pass.graph);
+}
+
 Pass decoder_pass(Residency& residency, const vae::Decoder& decoder, int latent_height, int latent_width) {
     return {Stage::decoder, std::make_shared<vae::DecoderGraph>(decoder, residency.activations(Stage::decoder),
                                                                 latent_height, latent_width)};
 }
 
 PictureForecast forecast_passes(Residency& residency, Speeds& speeds, std::span<const Pass> passes, std::size_t calls) {
+    speeds.rest();
+    announce(residency, passes);
     std::vector<Costed> costed;
     try {
         for (const Pass& pass : passes) {

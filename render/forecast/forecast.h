@@ -12,6 +12,9 @@ namespace tintype {
 /// The sigma of each call that a picture makes of its denoiser.
 std::vector<double> denoiser_queries(const Model& model, const Settings& settings);
 
+/// Tells the planner of all that a picture will run.
+void announce(Residency& residency, std::span<const Pass> passes);
+
 Pass decoder_pass(Residency& residency, const vae::Decoder& decoder, int latent_height, int latent_width);
 
 /// `calls` is how many calls of the denoiser the passes of that stage make up.

@@ -19,6 +19,13 @@ std::int64_t nearest_power(std::int64_t count) {
     return std::int64_t{1} << std::lround(std::log2(static_cast<double>(count)));
 }
 
+/// To four binary digits. How a large product's tiles divide among a card's cores can change its speed by a fifth.
+std::int64_t nearly(std::int64_t count) {
+    const std::int64_t unit =
+        std::max<std::int64_t>(1, static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(count))) / 8);
+    return (count + unit / 2) / unit * unit;
+}
+
 View dense(DType dtype, std::int64_t rows, std::int64_t cols) {
     return {dtype, rows, cols, cols};
 }
@@ -65,7 +72,7 @@ Op shrunk(Extent extent, const SpecimenBounds& bounds, const Make& make) {
 Op specimen_for(const Linear& linear, const Op& op, const SpecimenBounds& bounds) {
     const DType dtype = op.out.dtype;
     const std::int64_t depth = op.in[Linear::weight].cols;
-    return shrunk({nearest_power(op.out.rows), op.out.cols}, bounds, [&](const Extent& size) -> Op {
+    return shrunk({nearly(op.out.rows), op.out.cols}, bounds, [&](const Extent& size) -> Op {
         const std::int64_t outputs = size.across * (linear.gated ? 2 : 1);
         return {linear,
                 dense(dtype, size.rows, size.across),

@@ -33,18 +33,12 @@ std::string stamp_for(const Device& device) {
                        static_cast<std::int64_t>(built.time_since_epoch().count()));
 }
 
-Op op_of(const Plan::Step& step) {
-    Op op{step.params, step.out.view};
-    std::ranges::transform(step.in, op.in.begin(), &Plan::Operand::view);
-    return op;
-}
-
 } // namespace
 
 Speeds::Speeds(Device& device, std::uint64_t limit, std::stop_token stop)
     : device_(device), stop_(std::move(stop)), file_(file_for(device), speeds_version), stamp_(stamp_for(device)) {
-    const std::uint64_t room =
-        std::min({std::uint64_t{768} << 20, device.limits().max_buffer_bytes, limit > 0 ? limit : any_size});
+    const std::uint64_t room = std::min({std::uint64_t{1152} << 20, device.limits().max_buffer_bytes,
+                                         device.memory_use().available_bytes, limit > 0 ? limit : any_size});
     bounds_ = {0, static_cast<double>(room) / 3};
 
     // The stamp, and then on each line a figure and its name.
@@ -108,11 +102,12 @@ double Speeds::of_sending(std::uint64_t bytes) {
     return bytes == 0 ? 0 : static_cast<double>(bytes) * figure("carried byte", &Stopwatch::carried_byte);
 }
 
-double Speeds::of(const Plan& plan, std::uint64_t streamed_bytes, std::uint64_t pinned_bytes) {
+double Speeds::of(const Plan& plan, std::uint64_t pinned_bytes) {
     double computing = 0;
     for (const Plan::Segment& segment : plan.segments)
         for (const Plan::Step& step : segment.steps)
-            computing += of(op_of(step));
+            computing += of(step.unplaced());
+    const std::uint64_t streamed_bytes = plan.streamed_bytes();
     if (streamed_bytes == 0)
         return computing;
     const double copying = of_sending(streamed_bytes - std::min(streamed_bytes, pinned_bytes)) +

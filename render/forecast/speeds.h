@@ -25,7 +25,7 @@ public:
 
     double of(const Op& op);
     /// Of one run, with what it streams. `pinned_bytes` of that wait in pinned memory.
-    double of(const Plan& plan, std::uint64_t streamed_bytes, std::uint64_t pinned_bytes = 0);
+    double of(const Plan& plan, std::uint64_t pinned_bytes = 0);
     /// Of sending bytes from a file that is in memory.
     double of_sending(std::uint64_t bytes);
     /// Of a graph's ops, with each one's inputs brought from the host and its result taken back.

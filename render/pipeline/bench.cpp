@@ -104,29 +104,31 @@ std::vector<BenchResult::Line> profile(std::span<const Op> ops, std::span<const 
 BenchResult bench(std::string_view name, Device& device, const BenchOptions& options, const std::stop_token& stop) {
     const BenchCase subject = bench_case(name, options.weights);
     Residency residency(device, options.policy);
+    const std::vector<Pass> passes = subject.passes(residency);
+    announce(residency, passes);
     BenchResult result{time_call(residency, subject, stop), device.peak_bytes()};
 
     // The timed pass is loaded again, to be taken apart. A decode in bands cannot be.
-    const std::vector<Pass> passes = subject.passes(residency);
     const Pass& timed = passes.back();
     std::vector<Op> ops;
     std::vector<double> times;
     if (residency.has_room(*timed.graph)) {
         Executable executable = residency.load(timed.stage, *timed.graph, made_up_inputs(device, *timed.graph), stop);
-        if (executable.plan().streamed_bytes() > 0) {
+        const bool streams = executable.plan().streamed_bytes() > 0;
+        if (streams || options.profile)
             executable.run(stop);
+        if (streams) {
             const RunParts parts = executable.time_parts(device.info().kind == DeviceKind::cpu ? 1 : 5);
-            result.compute_milliseconds = parts.compute_milliseconds;
-            result.copy_milliseconds = parts.copy_milliseconds;
+            result.compute_milliseconds = timed.runs * parts.compute_milliseconds;
+            result.copy_milliseconds = timed.runs * parts.copy_milliseconds;
         }
         if (options.profile) {
-            executable.run(stop);
             ops = executable.ops();
             times = time_each(device, ops);
         }
     }
 
-    residency.evict_all();
+    residency.reset();
     Speeds speeds(device, options.policy.limit, stop);
     const PictureForecast forecast = forecast_passes(residency, speeds, passes, 1);
     result.forecast_milliseconds = 1e3 * (forecast.step_seconds + forecast.decode_seconds);

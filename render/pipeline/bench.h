@@ -25,7 +25,7 @@ struct BenchResult {
 
     double milliseconds = 0;
     std::uint64_t peak_bytes = 0;
-    /// Of one run of the plan, if it streams: without its copies, and without its ops.
+    /// Of that call, if it streams: without its copies, and without its ops.
     double compute_milliseconds = 0;
     double copy_milliseconds = 0;
     /// What the forecast says of the first two, from timings of its own. 0 if it says that the case cannot run.

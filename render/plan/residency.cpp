@@ -12,9 +12,6 @@ using Block = WeightStore::Block;
 /// Enough to halve blocks a few times and then to come down to a twentieth of the memory.
 constexpr int max_attempts = 16;
 
-/// From the stage whose weights are needed least often to that whose weights are needed most.
-constexpr std::array by_worth{Stage::text_encoder, Stage::conditioning, Stage::decoder, Stage::denoiser};
-
 /// Weights leave in blocks of this share of the room, up to a size that is quick to upload again.
 constexpr std::uint64_t blocks_in_room = 16;
 constexpr std::uint64_t max_weight_block_bytes = std::uint64_t{256} << 20;

@@ -13,6 +13,9 @@ enum class Stage : std::uint8_t {
     decoder,
 };
 
+/// From the stage whose weights are needed least often to that whose weights are needed most.
+constexpr std::array by_worth{Stage::text_encoder, Stage::conditioning, Stage::decoder, Stage::denoiser};
+
 /// What a graph would take of a device and of the host.
 struct Footprint {
     bool runs = false;                ///< If not, the rest describes the leanest plan.
