@@ -19,6 +19,26 @@ DeviceChoice Session::choice() const {
     return choice;
 }
 
+Computer Session::computer() {
+    return {devices.current(), choice(), std::bind_front(&Forecasts::ask, &forecasts)};
+}
+
+std::optional<PictureForecast> Session::foresee(const Job& job) {
+    constexpr std::size_t most_runs = 8;
+    if (!devices.current() || job.runs.size() > most_runs)
+        return {};
+    PictureForecast all{PictureForecast::Fit::fits};
+    for (const Run& run : job.runs) {
+        const std::optional one = forecasts.ask({run.settings, choice()}, *devices.current()).forecast;
+        if (!one)
+            return {};
+        all.fit = std::max(all.fit, one->fit);
+        all.reads_disk |= one->reads_disk;
+        all.seconds += run.count * one->seconds;
+    }
+    return all;
+}
+
 Destination Session::destination() const {
     const Preferences& now = preferences.get();
     return {.folder = now.pictures(), .format = now.format(), .pattern = now.file_names};

@@ -24,6 +24,7 @@ struct Session {
     DeviceCheck check{worker};
     JobQueue queue{worker, preferences, folders::data() / "queue.sqlite"};
     Pace pace{queue, devices};
+    Forecasts forecasts{worker, queue};
     RecentPictures recent;
     Downloads downloads{preferences, models};
     ReleaseCheck releases{preferences, packaged_release_address()};
@@ -32,7 +33,10 @@ struct Session {
     DeviceChoice choice() const;
 
     /// The same, for judging a model that is not here yet.
-    Computer computer() const { return {devices.current(), choice().memory_limit}; }
+    Computer computer();
+
+    /// What a job of a few runs would take by the worker's forecast: its worst fit, and its seconds for all pictures.
+    std::optional<PictureForecast> foresee(const Job& job);
 
     /// Where the next picture goes.
     Destination destination() const;

@@ -43,7 +43,10 @@ constexpr Option inspect_options[] = {{"FILE", "", &Arguments::file, "A picture,
 constexpr Option check_options[] = {
     {"-o,--output", "FILE|DIR/", &Arguments::output, "Where to write the report [the current folder]"},
 };
-constexpr Option bench_options[] = {{"CASE", "", &Arguments::bench_case, "What to time, such as sd15 or vae512"}};
+constexpr Option bench_options[] = {{"CASE", "", &Arguments::bench_case, "What to time, such as sd15 or zimage"}};
+constexpr Option weights_options[] = {
+    {"--weights", "TYPE", &Arguments::bench_weights, "f16, bf16, f8, q8_0, q5_k or q4_k [as published]"},
+};
 
 /// Through a function, since CLI11 would take an empty text for none.
 CLI::Option* add_option(CLI::App& app, const std::string& name, const char* value, const char* help,
@@ -121,6 +124,7 @@ Arguments parse_arguments(int argc, char** argv) {
     add_options(check, device_options, arguments);
     CLI::App& bench = add_command(Command::bench, "bench", "Time a network on seeded weights");
     add_options(bench, bench_options, arguments, true);
+    add_options(bench, weights_options, arguments);
     add_options(bench, device_options, arguments);
     add_options(app, window_options, arguments);
 

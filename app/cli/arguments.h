@@ -16,6 +16,7 @@ struct Arguments {
     Command command = Command::window; ///< `answered` after --help and --version.
     Text file;
     Text bench_case;
+    Text bench_weights;
     std::multimap<std::string, std::string> settings; ///< By the names of their SettingFields.
     Text output;
     Text model;

@@ -159,17 +159,28 @@ int doctor(const Arguments& arguments) {
 }
 
 int bench(const Arguments& arguments) {
-    const auto result = ask<message::Benchmark>(message::Bench{*arguments.bench_case, device_choice(arguments)});
-    if (arguments.json)
-        print(QJsonObject{{"case", to_qt(result.name)},
-                          {"backend", to_qt(result.backend)},
-                          {"device", to_qt(result.device_name)},
-                          {"ms", result.milliseconds},
-                          {"peak_bytes", static_cast<qint64>(result.peak_bytes)}});
-    else
-        print(QString("%1 on %2 (%3): %4 ms, peak %5")
-                  .arg(to_qt(result.name), to_qt(result.device_name), to_qt(result.backend),
-                       QString::number(result.milliseconds, 'f', 2), bytes_text(result.peak_bytes)));
+    const auto result = ask<message::Benchmark>(
+        message::Bench{*arguments.bench_case, device_choice(arguments), arguments.bench_weights.value_or("")});
+    const auto ms = [](double milliseconds) { return QString::number(milliseconds, 'f', 2); };
+    QJsonObject fields{{"case", to_qt(result.name)},
+                       {"backend", to_qt(result.backend)},
+                       {"device", to_qt(result.device_name)},
+                       {"ms", result.milliseconds},
+                       {"peak_bytes", static_cast<qint64>(result.peak_bytes)},
+                       {"forecast_ms", result.forecast_milliseconds},
+                       {"forecast_peak_bytes", static_cast<qint64>(result.forecast_peak_bytes)}};
+    QStringList lines{QString("%1 on %2 (%3): %4 ms, peak %5")
+                          .arg(to_qt(result.name), to_qt(result.device_name), to_qt(result.backend),
+                               ms(result.milliseconds), bytes_text(result.peak_bytes)),
+                      QString("Forecast: %1 ms, peak %2")
+                          .arg(ms(result.forecast_milliseconds), bytes_text(result.forecast_peak_bytes))};
+    if (result.copy_milliseconds > 0) {
+        fields["compute_ms"] = result.compute_milliseconds;
+        fields["copy_ms"] = result.copy_milliseconds;
+        lines << QString("Streamed: its ops alone take %1 ms, and its copies alone %2 ms")
+                     .arg(ms(result.compute_milliseconds), ms(result.copy_milliseconds));
+    }
+    arguments.json ? print(fields) : print(lines.join('\n'));
     return 0;
 }
 

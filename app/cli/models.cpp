@@ -44,8 +44,7 @@ auto interruptibly(const Work& work) {
 }
 
 /// The device that would draw, by the verdicts that are kept. Empty if it has not been tested.
-std::optional<DeviceEntry> tested_device(const DeviceChoice& choice) {
-    WorkerClient worker;
+std::optional<DeviceEntry> tested_device(WorkerClient& worker, const DeviceChoice& choice) {
     QEventLoop loop;
     std::optional<DeviceEntry> found;
     worker.send(&loop, message::ListDevices{.choice = choice, .known_only = true}, [&](const message::Reply& reply) {
@@ -66,7 +65,7 @@ QJsonValue unless_empty(const QString& text) {
 class ModelsCommand {
 public:
     explicit ModelsCommand(const Arguments& arguments)
-        : arguments_(arguments), choice_(device_choice(arguments)), device_(tested_device(choice_)) {}
+        : arguments_(arguments), choice_(device_choice(arguments)), device_(tested_device(worker_, choice_)) {}
 
     void list() const {
         heading("Installed");
@@ -89,10 +88,26 @@ public:
     }
 
 private:
-    Computer computer() const { return {device_ ? &*device_ : nullptr, choice_.memory_limit}; }
+    Computer computer() const {
+        return {device_ ? &*device_ : nullptr, choice_, std::bind_front(&Forecasts::await, &forecasts_)};
+    }
+
+    QString mark_of(const Offer& offer) const {
+        if (installed_copy(catalogue_, *library_, offer))
+            return "  [installed]";
+        if (&offer == best_offer(catalogue_, computer()).offer)
+            return "  [best for this computer]";
+        return suits(offer) ? "  [the quantisation to get]" : "";
+    }
+
+    /// Among several quantisations of its model.
+    bool suits(const Offer& offer) const {
+        const QString model = catalogue_.model_of(offer);
+        return device_ && model != offer.id && suited_offer(catalogue_, model, computer()).offer->id == offer.id;
+    }
 
     std::vector<Offer> offers_for(const QString& name) {
-        if (const Offer* set = catalogue_.find(name))
+        if (const Offer* set = suited_offer(catalogue_, name, computer()).offer)
             return {*set};
         if (!name.contains('/') && !name.contains(':'))
             throw bad_input("That is neither a link nor an id of the catalogue.", "`tintype models` lists the ids.");
@@ -118,7 +133,8 @@ private:
             progress.note.isEmpty() ? show_progress(progress.text()) : say(progress.note.toStdString());
         };
         const Fetched fetched = interruptibly([&](const std::stop_token& stop) {
-            return fetch(offer, preferences_.models(), *library_, access_, stop, show);
+            return fetch(without_shared_parts(catalogue_, *library_, offer), preferences_.models(), *library_, access_,
+                         stop, show);
         });
         if (fetched.was_here)
             say("It is here already.");
@@ -155,11 +171,8 @@ private:
     }
 
     QStringList offer_lines(const Offer& offer) const {
-        const QString mark = installed_copy(*library_, offer)               ? "  [installed]"
-                             : &offer == best_offer(catalogue_, computer()) ? "  [best for this computer]"
-                                                                            : "";
-        QStringList lines{offer.id + ": " + offer.title + " (" + kind_text(catalogue_, offer) + ')' + mark,
-                          "    " + offer_facts(catalogue_, offer, computer()).join("  ·  ")};
+        QStringList lines{offer.id + ": " + offer.title + " (" + kind_text(catalogue_, offer) + ')' + mark_of(offer),
+                          "    " + offer_facts(catalogue_, offer, computer(), library_.get()).join("  ·  ")};
         if (!offer.warning.isEmpty())
             lines << "    " + offer.warning;
         // Titles and licences are a stranger's text, and must not steer the terminal.
@@ -169,11 +182,12 @@ private:
     }
 
     QJsonObject offer_json(const Offer& offer) const {
-        constexpr const char* fits[] = {"fits", "streams", "too-large"}; // By Outlook::Fit.
+        constexpr const char* fits[] = {"fits", "streams", "too-large"}; // By PictureForecast::Fit.
         const Workload* work = catalogue_.workload_of(offer);
-        const std::optional outlook = outlook_for(catalogue_, offer, computer());
-        const LibraryEntry* copy = installed_copy(*library_, offer);
-        const Offer* best = best_offer(catalogue_, computer());
+        const std::optional outlook = outlook_for(catalogue_, offer, computer()).forecast;
+        const bool runs = outlook && outlook->fit != PictureForecast::Fit::too_large;
+        const LibraryEntry* copy = installed_copy(catalogue_, *library_, offer);
+        const Offer* best = best_offer(catalogue_, computer()).offer;
         QJsonArray files;
         for (const RemoteFile& file : offer.files)
             files << QJsonObject{
@@ -192,7 +206,10 @@ private:
                 {"gated", offer.gated},
                 {"warning", unless_empty(offer.warning)},
                 {"fit", outlook ? fits[int(outlook->fit)] : QJsonValue()},
-                {"seconds", outlook && outlook->seconds ? *outlook->seconds : QJsonValue()},
+                {"seconds", runs ? outlook->seconds : QJsonValue()},
+                {"peak_bytes", runs ? qint64(outlook->peak_bytes) : QJsonValue()},
+                {"reads_disk", runs ? outlook->reads_disk : QJsonValue()},
+                {"suits", suits(offer)},
                 {"best", best && best->id == offer.id},
                 {"installed", copy != nullptr},
                 {"path", copy ? path_to_qt(copy->info.path) : QJsonValue()},
@@ -201,6 +218,8 @@ private:
 
     const Arguments& arguments_;
     DeviceChoice choice_;
+    WorkerClient worker_;
+    mutable Forecasts forecasts_{worker_};
     std::optional<DeviceEntry> device_;
     Preferences preferences_ = load_preferences();
     Catalogue catalogue_ = read_catalogue();

@@ -3,6 +3,7 @@
 #include "app/downloads/sites.h"
 #include "app/support/text.h"
 #include "backends/platform/install.h"
+#include "render/pipeline/settings.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -13,16 +14,17 @@ namespace {
 
 constexpr int catalogue_version = 1;
 
+// Catalogues of earlier releases name neither shapes nor guidance.
 Workload workload_from(const QJsonValue& row) {
-    constexpr double tera = 1e12;
-    constexpr double gibi = 1 << 30;
+    constexpr int most_unguided_steps = 8;
+    const QString family = row["family"].toString();
+    const int steps = row["steps"].toInt();
     return {row["title"].toString(),
-            row["family"].toString(),
+            family,
+            row["shapes"].toString(family == "sd1" ? "sd15" : family == "sd2" ? "sd21" : family),
             row["side"].toInt(),
-            row["steps"].toInt(),
-            row["step_tflop"].toDouble() * tera,
-            row["decode_tflop"].toDouble() * tera,
-            row["memory_gib"].toDouble() * gibi};
+            steps,
+            row["cfg"].toDouble(steps > most_unguided_steps ? Settings().cfg : 1)};
 }
 
 /// A set has the kind, the licence and the page of its first file.
@@ -33,6 +35,7 @@ Offer set_from(const QJsonValue& row, const QJsonObject& files) {
               .about = row["about"].toString(),
               .kind = first["kind"].toString(),
               .workload = row["workload"].toString(),
+              .warning = row["warning"].toString(),
               .licence = first["licence"].toString(),
               .page = QUrl("https://huggingface.co/" + first["repository"].toString()),
               .gated = first["gated"].toBool()};
@@ -53,6 +56,22 @@ const Offer* Catalogue::find(const QString& id) const {
     const auto found = std::ranges::find_if(
         sets, [&](const Offer& set) { return set.id.compare(id.trimmed(), Qt::CaseInsensitive) == 0; });
     return found == sets.end() ? nullptr : &*found;
+}
+
+std::vector<const Offer*> Catalogue::quantisations(const QString& id) const {
+    const auto model = quantised.find(id.trimmed().toLower());
+    std::vector<const Offer*> offers;
+    for (const QString& each : model == quantised.end() ? QStringList{id} : model->second)
+        if (const Offer* set = find(each))
+            offers.push_back(set);
+    return offers;
+}
+
+QString Catalogue::model_of(const Offer& set) const {
+    for (const auto& [model, ids] : quantised)
+        if (ids.contains(set.id))
+            return model;
+    return set.id;
 }
 
 const Workload* Catalogue::workload_of(const Offer& offer) const {
@@ -79,6 +98,14 @@ Catalogue read_catalogue() {
     const QJsonObject workloads = root["workloads"].toObject();
     for (const QString& key : workloads.keys())
         catalogue.workloads[key] = workload_from(workloads[key]);
+    const QJsonObject quantised = root["quantised"].toObject();
+    for (const QString& model : quantised.keys())
+        catalogue.quantised[model.toLower()] = quantised[model].toVariant().toStringList();
+    for (const QJsonValue part : root["files"].toObject())
+        if (const int width = part["text_width"].toInt(), channels = part["latent_channels"].toInt();
+            width + channels > 0)
+            catalogue.shared_parts[plain_sha256(part["sha256"].toString())] = {
+                .kind = part["kind"].toString().toStdString(), .latent_channels = channels, .text_widths = {width}};
     const auto whole = [](const RemoteFile& f) { return f.bytes > 0 && !f.sha256.isEmpty() && is_safe_path(f.path); };
     for (const QJsonValue row : root["sets"].toArray()) {
         const Offer& set = catalogue.sets.emplace_back(set_from(row, root["files"].toObject()));
@@ -98,9 +125,32 @@ const LibraryEntry* library_copy(const Library& library, const RemoteFile& file)
     return found == library.entries().end() ? nullptr : &*found;
 }
 
-const LibraryEntry* installed_copy(const Library& library, const Offer& offer) {
+Offer without_shared_parts(const Catalogue& catalogue, const Library& library, Offer offer) {
+    const Workload* work = catalogue.workload_of(offer);
+    if (!work || !offer.is_model() || !offer.folder.isEmpty())
+        return offer;
+    std::erase_if(offer.files, [&](const RemoteFile& file) {
+        const auto part = catalogue.shared_parts.find(file.sha256);
+        if (part == catalogue.shared_parts.end())
+            return false;
+        ModelInfo needing = part->second;
+        needing.family = work->family.toStdString();
+        needing.kind = "denoiser";
+        return std::ranges::any_of(library.fitting(part->second.kind, needing),
+                                   [](const LibraryEntry* entry) { return !entry->info.tiny; });
+    });
+    return offer;
+}
+
+qint64 bytes_lacking(const Catalogue& catalogue, const Library& library, const Offer& offer) {
+    Offer rest = without_shared_parts(catalogue, library, offer);
+    std::erase_if(rest.files, [&](const RemoteFile& file) { return library_copy(library, file) != nullptr; });
+    return rest.bytes();
+}
+
+const LibraryEntry* installed_copy(const Catalogue& catalogue, const Library& library, const Offer& offer) {
     const auto there = [&](const RemoteFile& file) { return library_copy(library, file) != nullptr; };
-    return offer.folder.isEmpty() && std::ranges::all_of(offer.files, there)
+    return offer.folder.isEmpty() && std::ranges::all_of(without_shared_parts(catalogue, library, offer).files, there)
                ? library_copy(library, offer.files.front())
                : nullptr;
 }

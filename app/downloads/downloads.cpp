@@ -68,10 +68,11 @@ void Downloads::start(const Offer& offer, bool choose) {
         known->choose |= choose;
         return resume(offer.id);
     }
-    list_.push_back({.offer = offer,
+    const Offer needed = without_shared_parts(catalogue_, *models_.library(), offer);
+    list_.push_back({.offer = needed,
                      .folder = preferences_.get().models(),
                      .choose = choose,
-                     .progress = {.total = offer.bytes()}});
+                     .progress = {.total = needed.bytes()}});
     settle();
 }
 

@@ -61,7 +61,7 @@ QString guess_kind(const RemoteFile& file, const QString& about_it) {
         return {};
     if (says("control.?net|control_"))
         return "controlnet";
-    if (says("text.?encoder|clip_[lg]|t5xxl"))
+    if (says("text.?encoder|clip_[lg]|t5xxl|t5.*encoder|qwen.?3"))
         return "text-encoder";
     if (says(R"((?<![a-z])unet(?![a-z]))") && !says("lora") && file.bytes > 500 * megabyte)
         return "denoiser";

@@ -16,8 +16,13 @@ struct FamilyHint {
 };
 
 constexpr FamilyHint family_hints[] = {
-    {R"(flux|z.?image|qwen|hunyuan|hidream|\bchroma\b|pixart|auraflow|\bwan\b|cascade|(?:\bsd|diffusion)[ _-]?3)",
+    {"klein.*4b", "flux2-klein"},
+    {R"(flux.?2|flux.*(?:kontext|fill|canny|depth|redux)|qwen.?image|hunyuan|hidream|\bchroma\b|pixart|auraflow)",
      nullptr},
+    {R"(\bwan\b|cascade|(?:\bsd|diffusion)[ _-]?3)", nullptr},
+    {"z.?image", "zimage-turbo"},
+    {R"(schnell|flux\.1 s\b)", "flux1-schnell"},
+    {"flux", "flux1-dev"},
     {"sdxs", "sdxs"},
     {"vega", "vega"},
     {"xl.*lightning|lightning.*xl", "sdxl-lightning"},

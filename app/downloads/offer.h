@@ -31,6 +31,7 @@ struct Offer {
     QJsonObject civitai_info;      ///< For the file beside it, from which the library takes trigger words.
 
     qint64 bytes() const;
+    bool is_model() const { return kind == "checkpoint" || kind == "denoiser"; }
 };
 
 QJsonObject stored_offer(const Offer& offer);

@@ -2,88 +2,126 @@
 
 #include "app/support/durations.h"
 
+#include <QRegularExpression>
+
 namespace tintype {
 namespace {
 
-/// The desktop and the driver keep the rest.
-constexpr double usable_share = 0.9;
-/// Less than this holds too little of any UNet to stream the rest through.
-constexpr double least_card_bytes = 0.75 * (1 << 30);
-/// What a modest bus carries, such as eight lanes of PCIe 3 that also serve the desktop.
-constexpr double streamed_bytes_per_second = 4e9;
+using Fit = PictureForecast::Fit;
+
 /// A newcomer would rather have a lesser model than wait longer.
-constexpr double bearable_seconds = 20;
+constexpr double bearable_seconds = 30;
+
+/// By a file's name, the nearest of the types in which the worker makes up weights.
+constexpr std::pair<const char*, const char*> named_types[] = {
+    {R"((?<![a-z])q[234](?!\d))", "q4_k"},
+    {R"((?<![a-z])q[56](?!\d))", "q5_k"},
+    {R"((?<![a-z])q8(?!\d))", "q8_0"},
+    {"fp8|e4m3|e5m2", "f8"},
+};
 
 QString outlook_tr(const char* text) {
     return QCoreApplication::translate("Outlook", text);
 }
 
+std::string stored_type(const RemoteFile& file) {
+    for (const auto& [pattern, type] : named_types)
+        if (file.path.contains(QRegularExpression(pattern, QRegularExpression::CaseInsensitiveOption)))
+            return type;
+    return "f16";
+}
+
+/// The file of its largest text encoder, which may be the model's own.
+const RemoteFile& text_encoder_of(const Offer& offer) {
+    return *std::ranges::max_element(offer.files, {}, [](const RemoteFile& file) {
+        return file.path.startsWith(subfolder_for("text-encoder")) ? file.bytes : 0;
+    });
+}
+
 } // namespace
 
-QString Outlook::fit_text() const {
-    if (on_processor)
-        return outlook_tr(fit == Fit::fits ? "Fits this computer's memory" : "Too large for this computer's memory");
-    return outlook_tr(fit == Fit::fits      ? "Fits this card"
-                      : fit == Fit::streams ? "Larger than this card's memory, so slower"
-                                            : "Too large for this card");
+QString fit_text(const PictureForecast& forecast, const DeviceEntry& device) {
+    const bool on_processor = device.kind == "cpu";
+    if (forecast.fit == Fit::too_large)
+        return outlook_tr(on_processor ? "Too large for this computer's memory" : "Too large for this card");
+    if (forecast.reads_disk)
+        return outlook_tr("Larger than this computer's memory, so it waits for the disk");
+    if (forecast.fit == Fit::streams)
+        return outlook_tr(on_processor ? "Runs, but does not fit the free memory"
+                                       : "Runs, streamed through this card's memory");
+    return outlook_tr(on_processor ? "Fits this computer's memory" : "Fits this card");
 }
 
-QString Outlook::time_text() const {
-    return seconds ? outlook_tr("%1 a picture at %2×%2").arg(duration_text(*seconds)).arg(side) : QString();
-}
-
-std::optional<Outlook> outlook_for(const Catalogue& catalogue, const Offer& offer, const Computer& computer) {
+Foreseen outlook_for(const Catalogue& catalogue, const Offer& offer, const Computer& computer) {
     const Workload* work = catalogue.workload_of(offer);
-    if (!work || offer.kind != "checkpoint" || !computer.device)
+    if (!work || !offer.is_model() || offer.files.empty() || !computer.device)
         return {};
-    const DeviceEntry& device = *computer.device;
-    Outlook outlook{.on_processor = device.kind == "cpu", .side = work->side};
-    double room = usable_share * static_cast<double>(device.memory_bytes);
-    if (computer.memory_limit > 0)
-        room = std::min(room, static_cast<double>(computer.memory_limit));
-    const double needed = work->memory_bytes * (outlook.on_processor && device.tier == "f32" ? 2 : 1);
-    const double overflow = std::max(0.0, needed - room);
-    if (overflow > 0)
-        outlook.fit = outlook.on_processor || room < least_card_bytes ? Outlook::Fit::too_large : Outlook::Fit::streams;
-    if (outlook.fit != Outlook::Fit::too_large && device.flops_per_second > 0)
-        outlook.seconds = (work->steps * work->step_flops + work->decode_flops) / device.flops_per_second +
-                          work->steps * overflow / streamed_bytes_per_second;
-    return outlook;
+    const Settings settings{
+        .steps = work->steps, .cfg = work->cfg, .schedule = "simple", .width = work->side, .height = work->side};
+    return computer.foresee({settings, computer.choice, work->shapes.toStdString(), stored_type(offer.files.front()),
+                             stored_type(text_encoder_of(offer))},
+                            *computer.device);
 }
 
-const Offer* best_offer(const Catalogue& catalogue, const Computer& computer) {
-    const Offer* quickest = nullptr;
-    double least = 0;
-    for (const QString& id : catalogue.first_choices) {
-        const Offer* offer = catalogue.find(id);
-        const std::optional outlook = offer ? outlook_for(catalogue, *offer, computer) : std::nullopt;
-        if (!outlook || !outlook->seconds)
-            continue;
-        if (outlook->fit == Outlook::Fit::fits && *outlook->seconds <= bearable_seconds)
-            return offer;
-        if (!quickest || *outlook->seconds < least)
-            std::tie(quickest, least) = std::pair(offer, *outlook->seconds);
+Suggestion suited_offer(const Catalogue& catalogue, const QString& id, const Computer& computer) {
+    const std::vector<const Offer*> offers = catalogue.quantisations(id);
+    for (const Offer* offer : offers) {
+        if (offer == offers.back())
+            return {offer};
+        const auto [forecast, pending] = outlook_for(catalogue, *offer, computer);
+        if (pending)
+            return {.pending = true};
+        if (forecast && forecast->fit == Fit::fits && !forecast->reads_disk)
+            return {offer};
     }
-    return quickest;
+    return {};
+}
+
+// Quantisations hardly differ in speed, so a model is judged by its smallest.
+Suggestion best_offer(const Catalogue& catalogue, const Computer& computer) {
+    QString quickest;
+    std::pair least{true, HUGE_VAL};
+    for (const QString& id : catalogue.first_choices) {
+        const std::vector<const Offer*> offers = catalogue.quantisations(id);
+        const auto [forecast, pending] = offers.empty() ? Foreseen() : outlook_for(catalogue, *offers.back(), computer);
+        if (pending)
+            return {.pending = true};
+        if (!forecast || forecast->fit == Fit::too_large)
+            continue;
+        if (!forecast->reads_disk && forecast->seconds <= bearable_seconds)
+            return suited_offer(catalogue, id, computer);
+        if (const std::pair wait{forecast->reads_disk, forecast->seconds}; wait < least)
+            std::tie(quickest, least) = std::pair(id, wait);
+    }
+    return suited_offer(catalogue, quickest, computer);
 }
 
 QString kind_text(const Catalogue& catalogue, const Offer& offer) {
-    const QString kind = offer.kind == "lora"   ? "LoRA"
-                         : offer.kind == "vae"  ? "VAE"
-                         : offer.kind.isEmpty() ? outlook_tr("file")
-                                                : QString(offer.kind).replace('-', ' ');
+    const QString kind = offer.kind == "lora"                                 ? "LoRA"
+                         : offer.kind == "vae"                                ? "VAE"
+                         : offer.kind.isEmpty()                               ? outlook_tr("file")
+                         : offer.kind == "denoiser" && offer.files.size() > 1 ? outlook_tr("with its parts")
+                                                                              : QString(offer.kind).replace('-', ' ');
     const Workload* work = catalogue.workload_of(offer);
     return work ? work->title + ' ' + kind : kind;
 }
 
-QStringList offer_facts(const Catalogue& catalogue, const Offer& offer, const Computer& computer) {
-    QStringList facts{offer.bytes() > 0 ? size_text(offer.bytes()) : outlook_tr("Size not stated"),
-                      offer.licence.isEmpty() ? outlook_tr("Licence not stated") : offer.licence};
+QStringList offer_facts(const Catalogue& catalogue, const Offer& offer, const Computer& computer,
+                        const Library* library) {
+    QString size = offer.bytes() > 0 ? size_text(offer.bytes()) : outlook_tr("Size not stated");
+    if (const qint64 lacking = library ? bytes_lacking(catalogue, *library, offer) : 0;
+        lacking > 0 && size_text(lacking) != size)
+        size = outlook_tr("%1, of which %2 is not here yet").arg(size, size_text(lacking));
+    QStringList facts{size, offer.licence.isEmpty() ? outlook_tr("Licence not stated") : offer.licence};
     if (offer.gated)
         facts << outlook_tr("Needs a token");
-    if (const std::optional outlook = outlook_for(catalogue, offer, computer))
-        facts << outlook->fit_text() << outlook->time_text();
-    facts.removeAll(QString());
+    const std::optional forecast = outlook_for(catalogue, offer, computer).forecast;
+    if (forecast)
+        facts << fit_text(*forecast, *computer.device);
+    if (forecast && forecast->fit != Fit::too_large)
+        facts << outlook_tr("%1 a picture at %2×%2")
+                     .arg(duration_text(forecast->seconds))
+                     .arg(catalogue.workload_of(offer)->side);
     return facts;
 }
 

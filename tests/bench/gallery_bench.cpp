@@ -70,6 +70,7 @@ class Trial {
 public:
     Trial() {
         window_.resize(1280, 720);
+        session_.forecasts.setEnabled(false);
         window_.show();
         get<QAbstractButton>("galleryPage").click();
     }

@@ -61,6 +61,7 @@ void make_loras(const QString& folder, int count) {
 
 void measure_page() {
     Session session;
+    session.forecasts.setEnabled(false);
     MainWindow window(session);
     window.show();
     session.models.setHashing(false);

@@ -21,7 +21,9 @@ namespace tintype::test {
 struct Desk {
     explicit Desk(const Home& folder, const std::filesystem::path& worker = install::worker(),
                   const QUrl& releases = {})
-        : home(folder), session{.worker = WorkerClient(worker), .releases{session.preferences, releases}} {}
+        : home(folder), session{.worker = WorkerClient(worker), .releases{session.preferences, releases}} {
+        session.forecasts.setEnabled(false); // They would take seconds in every test.
+    }
 
     const Home& home;
     Session session;

@@ -17,11 +17,14 @@ namespace tintype {
 
 CreateColumn::CreateColumn(Session& session, QWidget* parent)
     : QWidget(parent), session_(session), form_(new CreateForm(session.models, studio_, this)),
-      outlook_(make_paragraph(this)), generate_(make_button(this, {}, "primary")),
-      batch_(make_button(this, tr("Batch…"))), cancel_(make_button(this, {})) {
+      outlook_(make_paragraph(this)), fit_(make_paragraph(this, {}, "hint")),
+      generate_(make_button(this, {}, "primary")), batch_(make_button(this, tr("Batch…"))),
+      cancel_(make_button(this, {})) {
     form_->placeUnderModel(new FirstModelOffer(session, form_));
     outlook_->setObjectName("outlook");
     outlook_->hide();
+    fit_->setObjectName("fit");
+    fit_->hide();
     generate_->setObjectName("generate");
     generate_->setToolTip(tr("Ctrl+Enter"));
     batch_->setObjectName("batch");
@@ -32,9 +35,10 @@ CreateColumn::CreateColumn(Session& session, QWidget* parent)
     buttons->setContentsMargins(16, 8, 16, 14);
     buttons->setSpacing(8);
     buttons->addWidget(outlook_, 0, 0, 1, 2);
-    buttons->addWidget(generate_, 1, 0, 1, 2);
-    buttons->addWidget(batch_, 2, 0);
-    buttons->addWidget(cancel_, 2, 1);
+    buttons->addWidget(fit_, 1, 0, 1, 2);
+    buttons->addWidget(generate_, 2, 0, 1, 2);
+    buttons->addWidget(batch_, 3, 0);
+    buttons->addWidget(cancel_, 3, 1);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
@@ -50,6 +54,7 @@ CreateColumn::CreateColumn(Session& session, QWidget* parent)
     connect(batch_, &QPushButton::clicked, this, &CreateColumn::openBatchDialog);
     connect(cancel_, &QPushButton::clicked, this, &CreateColumn::cancel);
     connect(&session.queue, &JobQueue::stateChanged, this, &CreateColumn::refresh);
+    connect(&session.forecasts, &Forecasts::changed, this, &CreateColumn::refresh);
     connect(&session.pace, &Pace::changed, this, &CreateColumn::refresh);
     for (const StateFile* file : {&studio_.form_file, &studio_.history.file, &studio_.styles.file})
         connect(file, &StateFile::failed, this, &CreateColumn::notKept);
@@ -208,8 +213,13 @@ void CreateColumn::settle() {
 void CreateColumn::refresh() {
     const int count = forecast_ ? forecast_->count : 1;
     QStringList parts{editing_ ? tr("Update the job") : count > 1 ? tr("Generate %L1").arg(count) : tr("Generate")};
-    if (const std::optional seconds = forecast_ ? session_.pace.estimate(forecast_->work) : std::nullopt)
-        parts << duration_text(*seconds);
+    const std::optional measured = forecast_ ? session_.pace.estimate(forecast_->work) : std::nullopt;
+    const std::optional foreseen = forecast_ && !measured ? session_.foresee(forecast_->work) : std::nullopt;
+    if (measured || (foreseen && foreseen->fit != PictureForecast::Fit::too_large))
+        parts << duration_text(measured ? *measured : foreseen->seconds);
+    const bool tight = foreseen && (foreseen->fit != PictureForecast::Fit::fits || foreseen->reads_disk);
+    fit_->setText(tight ? fit_text(*foreseen, *session_.devices.current()) : QString());
+    fit_->setVisible(tight);
     generate_->setText(parts.join("  ·  "));
     generate_->setEnabled(form_->ready() && !form_->lacksParts());
     batch_->setEnabled(generate_->isEnabled());

@@ -52,6 +52,7 @@ private:
     Studio studio_;
     CreateForm* form_;
     QLabel* outlook_;
+    QLabel* fit_;
     QPushButton* generate_;
     QPushButton* batch_;
     QPushButton* cancel_;

@@ -17,14 +17,16 @@ DownloadsPage::DownloadsPage(Session& session, QWidget* parent) : QWidget(parent
     rows->setSpacing(8);
     rows->addWidget(banner);
     rows->addWidget(link);
+    const Catalogue& catalogue = session.downloads.catalogue();
     for (const bool whole : {true, false}) {
         rows->addSpacing(8);
         rows->addWidget(make_label(content, whole ? tr("Models") : tr("Parts and add-ons"), "heading"));
-        for (const Offer& set : session.downloads.catalogue().sets) {
-            if ((set.kind == "checkpoint") != whole)
+        for (const Offer& set : catalogue.sets) {
+            const QString model = catalogue.model_of(set);
+            if (set.is_model() != whole || catalogue.quantisations(model).front() != &set)
                 continue;
             auto* card = new OfferCard(session, content);
-            card->setOffer(set);
+            model == set.id ? card->setOffer(set) : card->setModel(model);
             rows->addWidget(card);
         }
     }

@@ -24,7 +24,8 @@ FirstModelOffer::FirstModelOffer(Session& session, QWidget* parent)
     layout->addWidget(facts_);
     layout->addWidget(status_);
 
-    connect(get_, &QPushButton::clicked, this, [this] { session_.downloads.start(*offer(), true); });
+    connect(get_, &QPushButton::clicked, this, [this] { session_.downloads.start(*offer().offer, true); });
+    connect(&session.forecasts, &Forecasts::changed, this, &FirstModelOffer::refresh);
     connect(&session.downloads, &Downloads::changed, this, &FirstModelOffer::refresh);
     connect(&session.models, &ModelLibrary::modelsChanged, this, &FirstModelOffer::refresh);
     connect(&session.devices, &DeviceList::changed, this, &FirstModelOffer::refresh);
@@ -32,16 +33,19 @@ FirstModelOffer::FirstModelOffer(Session& session, QWidget* parent)
     refresh();
 }
 
-const Offer* FirstModelOffer::offer() const {
+Suggestion FirstModelOffer::offer() const {
     const std::vector<Download>& list = session_.downloads.list();
     const auto accepted = std::ranges::find(list, true, &Download::choose);
-    return accepted != list.end() ? &accepted->offer : best_offer(session_.downloads.catalogue(), session_.computer());
+    if (accepted != list.end())
+        return {&accepted->offer};
+    return needed() ? best_offer(session_.downloads.catalogue(), session_.computer()) : Suggestion();
 }
 
 bool FirstModelOffer::needed() const {
     const auto is_full = [starter = install::starter_model()](const LibraryEntry& entry) {
-        return entry.info.kind == "checkpoint" && entry.info.missing.empty() && entry.info.unsupported.empty() &&
-               entry.info.path != starter;
+        const bool whole =
+            entry.info.missing.empty() || entry.info.kind == "denoiser"; // Its parts are files of their own.
+        return entry.is_model() && whole && entry.info.unsupported.empty() && entry.info.path != starter;
     };
     // Before the first look through the folders, not even the starter is there.
     const LibraryPtr library = session_.models.library();
@@ -49,19 +53,24 @@ bool FirstModelOffer::needed() const {
 }
 
 void FirstModelOffer::refresh() {
-    const Offer* offered = offer();
+    const auto [offered, pending] = offer();
     const Download* download = offered ? session_.downloads.find(offered->id) : nullptr;
     const bool coming = download && download->state != Download::State::done;
     // The model of a set is in the library a little before the set is done.
-    setVisible(offered && (needed() || (coming && download->choose)));
-    if (!offered)
+    setVisible(pending || (offered && (needed() || (coming && download->choose))));
+    get_->setVisible(offered && !coming);
+    status_->follow(coming ? offered->id : QString());
+    if (!offered) {
+        title_->setText(tr("For real pictures"));
+        facts_->setText(tr("Finding the model that suits this computer…"));
         return;
+    }
     title_->setText(tr("For real pictures: %1").arg(offered->title));
-    facts_->setText(offer_facts(session_.downloads.catalogue(), *offered, session_.computer()).join("  ·  "));
+    facts_->setText(
+        offer_facts(session_.downloads.catalogue(), *offered, session_.computer(), session_.models.library().get())
+            .join("  ·  "));
     setToolTip(plain_tip(offered->about));
     get_->setAccessibleName(tr("Download %1").arg(offered->title));
-    get_->setVisible(!coming);
-    status_->follow(coming ? offered->id : QString());
 }
 
 } // namespace tintype

@@ -18,8 +18,8 @@ public:
     FirstModelOffer(Session& session, QWidget* parent);
 
 private:
-    /// The one that was accepted, even before a restart; else the best. May be null.
-    const Offer* offer() const;
+    /// The one that was accepted, even before a restart; else the best, if one is needed.
+    Suggestion offer() const;
     bool needed() const;
     void refresh();
 

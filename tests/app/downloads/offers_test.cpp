@@ -33,11 +33,22 @@ QString any_text(const QStringList& pieces) {
     return text;
 }
 
-DeviceEntry card(double gibibytes, double tflops, const char* kind = "discrete") {
-    return {.kind = kind,
-            .memory_bytes = static_cast<std::uint64_t>(gibibytes * (1 << 30)),
-            .tier = "f32",
-            .flops_per_second = tflops * 1e12};
+/// Stands in for the worker. A step of SD 1.5 takes `pace` seconds, and weights of so many GB fit.
+Computer made_up_computer(double pace, double card_gb, double host_gb = 64) {
+    static const DeviceEntry card{.kind = "discrete"};
+    return {&card, {}, [=](const message::Foresee& request, const DeviceEntry&) -> Foreseen {
+                const std::map<std::string, std::pair<double, double>> work_and_gb{
+                    {"sdxs", {0.3, 0.6}}, {"sd15", {1, 1.7}},     {"sd21", {1, 1.7}}, {"sdxl", {8, 5.1}},
+                    {"zimage", {68, 12}}, {"klein4b", {43, 7.7}}, {"flux1", {93, 24}}};
+                const std::map<std::string, double> share{{"f16", 1}, {"q8_0", 0.53}, {"q4_k", 0.3}};
+                const auto [work, whole_gb] = work_and_gb.at(request.published);
+                const double gb = whole_gb * share.at(request.weights);
+                using enum PictureForecast::Fit;
+                return {PictureForecast{.fit = gb <= card_gb ? fits : streams,
+                                        .reads_disk = gb - card_gb > host_gb,
+                                        .seconds = pace * work * request.settings.steps *
+                                                   (request.settings.guided() ? 1 : 0.5)}};
+            }};
 }
 
 } // namespace
@@ -248,7 +259,7 @@ private slots:
             {"files", QJsonArray{file("ink.pt", "PickleTensor", "?type=Model&format=PickleTensor"),
                                  file("../ink.safetensors", "SafeTensor", "")}}};
         const QJsonObject newer{
-            {"id", 35}, {"name", "v2"}, {"baseModel", "Flux.1 D"}, {"files", QJsonArray{file("b.gguf", "GGUF", "")}}};
+            {"id", 35}, {"name", "v2"}, {"baseModel", "SD 3.5"}, {"files", QJsonArray{file("b.gguf", "GGUF", "")}}};
         server_->pages["/api/v1/model-versions/34"] = QJsonDocument(version).toJson();
         server_->pages["/api/v1/models/12"] =
             QJsonDocument(QJsonObject{{"name", "Ink"},
@@ -295,32 +306,70 @@ private slots:
         for (const Offer& set : catalogue.sets) {
             for (const RemoteFile& file : set.files) {
                 const QJsonValue row = listed[file.sha256];
-                QCOMPARE(file.url.fileName(), row["path"].toString());
+                if (file.url.fileName().startsWith("flux1-dev")) // The listings leave it out.
+                    continue;
+                QCOMPARE(file.url.fileName(), row["path"].toString().section('/', -1));
                 QCOMPARE(file.bytes, row["bytes"].toInteger(file.bytes));
             }
         }
     }
 
-    void the_outlook_follows_the_device() {
+    void the_outlook_follows_the_forecasts() {
         const Catalogue catalogue = read_catalogue();
         const Offer& sdxl = *catalogue.find("SDXL");
-        const DeviceEntry large = card(12, 25), small = card(4, 25), processor = card(8, 0.1, "cpu");
-        // 25 steps of 13.52 TFLOP and a decode of 10.47, at 25 TFLOP/s.
-        QCOMPARE(offer_facts(catalogue, sdxl, {&large}).mid(2),
+        QCOMPARE(offer_facts(catalogue, sdxl, made_up_computer(0.07, 12)).mid(2),
                  QStringList({"Fits this card", "about 14 s a picture at 1024×1024"}));
-        QCOMPARE(outlook_for(catalogue, sdxl, {&large, 4ULL << 30})->fit, Outlook::Fit::streams);
-        QVERIFY(outlook_for(catalogue, sdxl, {&small})->seconds > 20);
-        QCOMPARE(outlook_for(catalogue, sdxl, {&processor})->fit, Outlook::Fit::too_large);
-        QVERIFY(!outlook_for(catalogue, *catalogue.find("taesd"), {&large}));
+        VERIFY_CONTAINS(offer_facts(catalogue, sdxl, made_up_computer(0.07, 4)).at(2), "streamed");
+        QVERIFY(!outlook_for(catalogue, *catalogue.find("taesd"), made_up_computer(1, 1)).forecast);
 
-        const auto best = [&](const DeviceEntry& device) { return best_offer(catalogue, {&device})->id; };
-        QCOMPARE(best(large), "sdxl");
-        QCOMPARE(best(card(8, 8)), "sdxl-lightning");
-        QCOMPARE(best(card(4, 3)), "dreamshaper-8");
-        QCOMPARE(best(card(16, 0.5, "integrated")), "sd-turbo-small");
-        QCOMPARE(best(processor), "sdxs");
-        QCOMPARE(best(card(8, 0.01, "cpu")), "sdxs");
-        QVERIFY(!best_offer(catalogue, {}));
+        const auto best = [&](const Computer& computer) { return best_offer(catalogue, computer).offer->id; };
+        QCOMPARE(best(made_up_computer(0.02, 22)), "zimage-turbo-bf16");
+        QCOMPARE(best(made_up_computer(0.07, 10)), "zimage-turbo-q8");
+        QCOMPARE(best(made_up_computer(0.07, 3)), "zimage-turbo-q4");
+        QCOMPARE(best(made_up_computer(0.07, 3, 0.2)), "flux2-klein-4b-q4");
+        QCOMPARE(best(made_up_computer(0.2, 5)), "flux2-klein-4b-q8");
+        QCOMPARE(best(made_up_computer(1, 6)), "sdxl-lightning");
+        QCOMPARE(best(made_up_computer(1000, 6)), "sdxs");
+        QVERIFY(!best_offer(catalogue, {}).offer && !best_offer(catalogue, {}).pending);
+
+        Computer busy = made_up_computer(1, 1);
+        std::vector<message::Foresee> asked;
+        busy.foresee = [&](const message::Foresee& request, const DeviceEntry&) {
+            asked.push_back(request);
+            return Foreseen{.pending = true};
+        };
+        QVERIFY(best_offer(catalogue, busy).pending);
+        outlook_for(catalogue, *catalogue.find("flux1-dev-q4"), busy);
+        QCOMPARE(asked.size(), 2);
+        QCOMPARE(asked[1].published + asked[1].weights + asked[1].text_weights, "flux1q4_kq5_k");
+    }
+
+    void a_non_commercial_model_says_so() {
+        const Catalogue catalogue = read_catalogue();
+        QCOMPARE(catalogue.quantisations("flux1-dev").size(), 2);
+        for (const Offer* set : catalogue.quantisations("flux1-dev")) {
+            VERIFY_CONTAINS(offer_facts(catalogue, *set, {}).at(1), "Non-Commercial");
+            VERIFY_CONTAINS(set->warning, "Non-commercial");
+        }
+    }
+
+    void parts_that_the_library_has_are_not_fetched() {
+        const Catalogue catalogue = read_catalogue();
+        const auto fetched = [&](const char* id, const std::vector<ModelInfo>& parts) {
+            std::vector<LibraryEntry> entries;
+            for (const ModelInfo& part : parts)
+                entries.push_back({.info = part});
+            QStringList names;
+            for (const RemoteFile& file : without_shared_parts(catalogue, Library(entries), *catalogue.find(id)).files)
+                names << QFileInfo(file.path).baseName();
+            return names.join(' ');
+        };
+        const ModelInfo qwen{.path = "a", .kind = "text-encoder", .text_widths = {2560}};
+        const ModelInfo vae{.path = "b", .kind = "vae", .latent_channels = 16};
+        const ModelInfo tiny{.path = "c", .kind = "vae", .latent_channels = 16, .tiny = true};
+        QCOMPARE(fetched("zimage-turbo-q4", {tiny}), "z_image_turbo-Q4_K Qwen3-4B-Q4_K_M ae taef1");
+        QCOMPARE(fetched("zimage-turbo-q4", {qwen, vae}), "z_image_turbo-Q4_K taef1");
+        QCOMPARE(fetched("flux2-klein-4b-bf16", {qwen, vae}), "flux-2-klein-4b flux2-vae");
     }
 };
 

@@ -58,22 +58,23 @@ class GettingModelsTest : public QObject {
     std::optional<Home> home_;
     std::optional<Server> server_;
 
-    /// A catalogue with one model that any computer can run, after one that none can.
+    /// A catalogue with one model that any computer can run, after one that takes too long on any.
     void publish(const QByteArray& model) {
-        const auto workload = [](double memory) {
-            return QJsonObject{{"title", "SD 1.5"}, {"family", "sd1"},    {"side", 128},
-                               {"steps", 20},       {"step_tflop", 1e-4}, {"memory_gib", memory}};
+        const auto workload = [](int side, int steps) {
+            return QJsonObject{
+                {"title", "SDXS"}, {"family", "sd1"}, {"shapes", "sdxs"}, {"side", side}, {"steps", steps}};
         };
         const auto set = [](const char* id, const char* title) {
             return QJsonObject{{"id", id}, {"title", title}, {"workload", id}, {"files", QJsonArray{"file"}}};
         };
         const QJsonObject file{{"kind", "checkpoint"}, {"repository", "o/r"},   {"path", "fox.safetensors"},
                                {"licence", "MIT"},     {"bytes", model.size()}, {"sha256", sha256_of(model)}};
-        const QJsonObject catalogue{{"version", 1},
-                                    {"first_choices", QJsonArray{"giant", "fox"}},
-                                    {"workloads", QJsonObject{{"giant", workload(1e6)}, {"fox", workload(0.1)}}},
-                                    {"sets", QJsonArray{set("giant", "Giant"), set("fox", "Fox Diffusion")}},
-                                    {"files", QJsonObject{{"file", file}}}};
+        const QJsonObject catalogue{
+            {"version", 1},
+            {"first_choices", QJsonArray{"giant", "fox"}},
+            {"workloads", QJsonObject{{"giant", workload(4096, 1000)}, {"fox", workload(64, 1)}}},
+            {"sets", QJsonArray{set("giant", "Giant"), set("fox", "Fox Diffusion")}},
+            {"files", QJsonObject{{"file", file}}}};
         qputenv("TINTYPE_CATALOGUE", write_file(*home_ / "catalogue.json", QJsonDocument(catalogue).toJson()).toUtf8());
         server_->pages["/o/r/resolve/main/fox.safetensors"] = model;
     }
@@ -120,7 +121,7 @@ private slots:
         VERIFY_TOLD(models({}).err, "After `tintype devices`");
 
         VERIFY_EXIT(Tintype(*home_, {"devices", "--backend", "cpu"}).outcome(), 0);
-        const Outcome known = models({"list", "--json", "--backend", "cpu"});
+        const Outcome known = models({"list", "--json", "--backend", "cpu", "--memory-limit", "1600M"});
         QCOMPARE(row(known, "Giant").value("fit"), "too-large");
         QCOMPARE(row(known, "Fox Diffusion").value("fit"), "fits");
         QCOMPARE(row(known, "Fox Diffusion").value("best"), true);
@@ -210,11 +211,13 @@ private slots:
         hang_at_first();
         {
             Desk desk(*home_);
+            desk.session.forecasts.setEnabled(true);
             desk.window.show();
             const auto& offer = *desk.window.findChild<FirstModelOffer*>();
-            QTRY_VERIFY_WITH_TIMEOUT(offer.isVisible(), patience_ms);
+            QTRY_VERIFY_WITH_TIMEOUT(desk.get("getFirstModel").isVisible(), patience_ms);
             for (const char* words : {"Fox Diffusion", " MB", "MIT", "Fits this", "s a picture"})
                 VERIFY_CONTAINS(Desk::text_of(offer), words);
+            QTRY_VERIFY_WITH_TIMEOUT(desk.get<QPushButton>("generate").text().contains("about"), patience_ms);
             QVERIFY(server_->requests.isEmpty());
             desk.click("getFirstModel");
             QTRY_COMPARE_WITH_TIMEOUT(QFileInfo(saved() + ".part").size(), third, patience_ms);
@@ -229,6 +232,23 @@ private slots:
                                      desk.session.models.current()->info.path == path_from_qt(saved()),
                                  patience_ms);
         QTRY_VERIFY_WITH_TIMEOUT(!desk.window.findChild<FirstModelOffer*>()->isVisible(), patience_ms);
+    }
+
+    void a_forecast_gives_way_to_a_picture() {
+        Desk desk(*home_);
+        QVERIFY(desk.opens());
+        QTRY_VERIFY_WITH_TIMEOUT(desk.session.devices.current() && desk.get("generate").isEnabled(), patience_ms);
+        Forecasts& forecasts = desk.session.forecasts;
+        const DeviceEntry& device = *desk.session.devices.current();
+        const Settings small{.model = install::starter_model(), .steps = 1, .width = 64, .height = 64};
+        const message::Foresee large{{.width = 1024, .height = 1024}, {}, "flux1", "f16", "f16"};
+
+        forecasts.setEnabled(true);
+        QVERIFY(forecasts.ask(large, device).pending);
+        desk.session.queue.add({.runs = {{small}}, .destination = desk.session.destination()});
+        connect(&desk.session.queue, &JobQueue::drained, this, [&] { forecasts.setEnabled(false); });
+        QVERIFY(desk.drains());
+        QVERIFY(!forecasts.ask(large, device).forecast);
     }
 
     void the_page_previews_a_link_and_asks_for_a_token() {
