@@ -1,6 +1,7 @@
 #include "app/batch/missing_parts.h"
 
 #include "app/batch/tiny_autoencoders.h"
+#include "app/library/shared_parts.h"
 #include "app/support/text.h"
 #include "render/weights/fittings.h"
 
@@ -27,12 +28,12 @@ std::vector<MissingPart> missing_parts(const ModelInfo& model, const ModelParts&
     for (const TextEncoderType& type : missing_text_encoders(checkpoint)) {
         std::vector offers = library.fitting("text-encoder", model);
         std::erase_if(offers, [&](const LibraryEntry* entry) {
-            return std::ranges::count(entry->info.text_widths, type.width) == 0;
+            return !holds(entry->info, type) || !entry->info.unsupported.empty();
         });
         missing.push_back({"text-encoder", MissingText::tr("Text encoder (%1)").arg(to_qt(type.label())), offers});
     }
     if (latent_channels(checkpoint.vae) == 0)
-        missing.push_back({"vae", MissingText::tr("VAE"), fitting_vaes(library, model)});
+        missing.push_back({"vae", to_qt(vae_label(model.family)), fitting_vaes(library, model)});
     return missing;
 }
 

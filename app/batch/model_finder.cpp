@@ -2,6 +2,7 @@
 
 #include "app/batch/missing_parts.h"
 #include "app/library/models.h"
+#include "app/library/shared_parts.h"
 #include "app/prompts/prompt_names.h"
 #include "app/support/text.h"
 #include "render/adapters/embedding.h"
@@ -47,12 +48,7 @@ const LibraryPtr& ModelFinder::library() {
 const LibraryEntry& ModelFinder::entry(const std::filesystem::path& path) {
     if (const auto found = entries_.find(path); found != entries_.end())
         return found->second;
-    const LibraryEntry* known = library()->at(path);
-    const bool listed = known && known->info.path == path && known->problem.isEmpty();
-    LibraryEntry entry = listed ? *known : read_entry(path);
-    if (known)
-        entry.sha256 = known->sha256;
-    return entries_.emplace(path, std::move(entry)).first->second;
+    return entries_.emplace(path, library()->entry_for(path)).first->second;
 }
 
 const LibraryEntry& ModelFinder::model(const QString& typed) {
@@ -82,7 +78,7 @@ const LibraryEntry& ModelFinder::part(const QString& typed, std::string_view kin
         throw unknown_part(typed, kind);
     if (!found)
         found = &entry(path_from_qt(place.absoluteFilePath()));
-    if (found->info.kind != kind)
+    if (found->info.kind != kind && (kind == "lora" || !lends_parts(found->info)))
         throw bad_input(std::format("{} is {}, not {}.", quoted_path(found->info.path), kind_label(found->info.kind),
                                     kind_label(kind)),
                         std::format("Choose a file that holds only {}.", kind_label(kind)));

@@ -1,9 +1,11 @@
 #include "app/batch/part_resolver.h"
 
 #include "app/batch/tiny_autoencoders.h"
+#include "app/library/shared_parts.h"
 #include "app/support/setting_fields.h"
 #include "app/support/text.h"
 #include "render/text/prompt.h"
+#include "render/weights/fittings.h"
 
 #include <QCoreApplication>
 
@@ -28,6 +30,32 @@ void note_file(Run& run, const LibraryEntry& file, const LoraReport& report = {}
 std::string build_of(const LibraryEntry& model) {
     constexpr double unit = 200e6;
     return model.bytes < unit ? std::string() : std::format("{} {:.0f}", model.info.family, double(model.bytes) / unit);
+}
+
+void require_size(const Settings& settings, const ModelInfo& model) {
+    const int multiple = model.size_multiple;
+    for (const auto& [called, side] : {std::pair{"width", settings.width}, {"height", settings.height}})
+        if (const int below = side / multiple * multiple; below != side && side % Settings::size_multiple == 0)
+            throw bad_input(
+                std::format("The {} is {}, and {} draws only multiples of {}.", called, side, model.name, multiple),
+                below == 0 ? std::format("Use {}.", multiple) : std::format("Use {} or {}.", below, below + multiple));
+}
+
+/// Of settings that were given, and that the model does not read.
+QStringList idle_settings(const Settings& settings, const ModelInfo& model) {
+    if (is_unet_family(model.family))
+        return {};
+    const QString name = to_qt(model.name);
+    QStringList warnings;
+    if (!settings.negative.empty() && model.told_guidance)
+        warnings << PartText::tr("%1 reads no negative prompt.").arg(name);
+    else if (!settings.negative.empty() && !settings.guided())
+        warnings << PartText::tr("%1 reads no negative prompt at a guidance of 1.").arg(name);
+    if (settings.clip_skip != 1)
+        warnings << PartText::tr("Clip skip does nothing with %1.").arg(name);
+    if (!settings.parts.prediction.empty())
+        warnings << PartText::tr("The prediction type does nothing with %1.").arg(name);
+    return warnings;
 }
 
 std::vector<LoraTag> tags_in(const std::string& text, const Settings& settings) {
@@ -64,6 +92,9 @@ std::filesystem::path PartResolver::take_part(Run& run, const LibraryEntry& mode
 
 void PartResolver::resolve_given(Run& run) {
     const LibraryEntry& model = finder_.entry(run.settings.model);
+    require_size(run.settings, model.info);
+    for (const QString& warning : idle_settings(run.settings, model.info))
+        warn(warning);
     const ModelParts given = std::exchange(run.settings.parts, {});
     ModelParts& parts = run.settings.parts;
     run.build = build_of(model);
@@ -76,14 +107,17 @@ void PartResolver::resolve_given(Run& run) {
     for (const std::filesystem::path& typed : given.text_encoders)
         if (const std::filesystem::path file = take_part(run, model, typed, "text-encoder"); !file.empty())
             parts.text_encoders.push_back(file);
-    // One of SDXL's two may be given, and the other be the one that was chosen for the model.
+    // One of two may be given, and the other be the one that was chosen for the model. What another model lends gives
+    // way by itself.
+    const std::vector typed_files = parts.text_encoders;
     const auto is_replaced = [&](const std::filesystem::path& chosen) {
-        const std::vector<int>& widths = finder_.part(path_to_qt(chosen), "text-encoder", model).info.text_widths;
-        return std::ranges::any_of(parts.text_encoders, [&](const std::filesystem::path& file) {
-            return std::ranges::find_first_of(widths, finder_.entry(file).info.text_widths) != widths.end();
+        const ModelInfo& own = finder_.part(path_to_qt(chosen), "text-encoder", model).info;
+        return !lends_parts(own) && std::ranges::any_of(typed_files, [&](const std::filesystem::path& file) {
+            return std::ranges::any_of(
+                own.text_encoders, [&](const TextEncoderType& type) { return holds(finder_.entry(file).info, type); });
         });
     };
-    if (given.text_encoders.size() < std::max<std::size_t>(1, model.info.text_widths.size()))
+    if (given.text_encoders.size() < std::max<std::size_t>(1, model.info.text_encoders.size()))
         for (const std::filesystem::path& chosen : model.parts.text_encoders)
             if (!is_replaced(chosen))
                 parts.text_encoders.push_back(take_part(run, model, chosen, "text-encoder"));

@@ -1,6 +1,7 @@
 #include "app/batch/tiny_autoencoders.h"
 
 #include "app/support/text.h"
+#include "render/weights/layout.h"
 
 #include <QRegularExpression>
 
@@ -10,33 +11,40 @@ namespace {
 /// CLIP-L's. A smaller model of these families, such as the starter, has latents of its own.
 constexpr int least_text_width = 768;
 
-struct TinyAutoencoder {
-    const char* sha256;
-    const char* name; ///< A regular expression.
-    std::array<std::string_view, 2> families;
+/// By their published names.
+constexpr std::pair<const char*, const char*> tiny_hashes[] = {
+    {"taesdxl", "ff4824aca94dd6111e0340fa749347fb74101060d9712cb5ef1ca8f1cf17502f"},
+    {"taesd", "db169d69145ec4ff064e49d99c95fa05d3eb04ee453de35824a6d0f325513549"},
 };
 
-constexpr TinyAutoencoder published_autoencoders[] = {
-    {"ff4824aca94dd6111e0340fa749347fb74101060d9712cb5ef1ca8f1cf17502f", "tae[-_ ]?(sd)?[-_ ]?xl", {"sdxl", "sdxl"}},
-    {"db169d69145ec4ff064e49d99c95fa05d3eb04ee453de35824a6d0f325513549", "taesd(?![a-z3]|.*xl)", {"sd1", "sd2"}},
+/// Those that need more than a search for the name itself, as regular expressions. TAESD3 serves no family here.
+constexpr std::pair<const char*, const char*> tiny_spellings[] = {
+    {"taesdxl", "tae[-_ ]?(sd)?[-_ ]?xl"},
+    {"taesd3", "taesd3"},
+    {"taesd", "taesd(?![a-z3]|.*xl)"},
 };
 
-/// Null if it is none of them, or if there is no telling.
-const TinyAutoencoder* identify(const LibraryEntry& vae) {
+/// Its published name. Empty if there is no telling.
+std::string_view identify(const LibraryEntry& vae) {
     if (!vae.info.tiny)
-        return nullptr;
-    for (const TinyAutoencoder& known : published_autoencoders)
-        if (vae.sha256 == known.sha256)
-            return &known;
-    for (const TinyAutoencoder& known : published_autoencoders)
-        if (to_qt(vae.info.name).contains(QRegularExpression(known.name, QRegularExpression::CaseInsensitiveOption)))
-            return &known;
-    return nullptr;
+        return {};
+    for (const auto& [known, sha256] : tiny_hashes)
+        if (vae.sha256 == sha256)
+            return known;
+    const QString name = to_qt(vae.info.name);
+    for (const auto& [known, spelling] : tiny_spellings)
+        if (name.contains(QRegularExpression(spelling, QRegularExpression::CaseInsensitiveOption)))
+            return known;
+    for (const Layout& layout : layouts())
+        if (layout.transformer && name.contains(to_qt(layout.tiny_autoencoder), Qt::CaseInsensitive))
+            return layout.tiny_autoencoder;
+    return {};
 }
 
-bool serves(const TinyAutoencoder& known, const ModelInfo& model) {
-    return std::ranges::count(known.families, model.family) > 0 && !model.text_widths.empty() &&
-           model.text_widths[0] >= least_text_width;
+bool serves(std::string_view known, const ModelInfo& model) {
+    const Layout* layout = layout_of(model.family);
+    return layout != nullptr && layout->tiny_autoencoder == known && !model.text_encoders.empty() &&
+           model.text_encoders[0].width >= least_text_width;
 }
 
 } // namespace
@@ -44,15 +52,15 @@ bool serves(const TinyAutoencoder& known, const ModelInfo& model) {
 std::vector<const LibraryEntry*> fitting_vaes(const Library& library, const ModelInfo& model) {
     std::vector vaes = library.fitting("vae", model);
     std::erase_if(vaes, [&](const LibraryEntry* vae) {
-        const TinyAutoencoder* known = identify(*vae);
-        return known && !serves(*known, model);
+        const std::string_view known = identify(*vae);
+        return !known.empty() && !serves(known, model);
     });
     return vaes;
 }
 
 std::filesystem::path preview_decoder_for(const Library& library, const ModelInfo& model) {
     for (const LibraryEntry* vae : fitting_vaes(library, model))
-        if (identify(*vae))
+        if (!identify(*vae).empty())
             return vae->info.path;
     return {};
 }

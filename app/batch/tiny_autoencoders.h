@@ -2,8 +2,8 @@
 
 #include "app/library/library.h"
 
-// TAESD and TAESDXL have the same tensors, and each gives false colours with the other's family. So they are told apart
-// by their hashes, and else by their names.
+// TAESD and TAESDXL have the same tensors, as have TAEF1 and TAESD3, and each gives false colours with the other's
+// family. So they are told apart by their hashes, and else by their names.
 namespace tintype {
 
 /// The VAEs that can decode for the model, without the tiny autoencoders that are known to be another family's.

@@ -4,6 +4,7 @@
 #include "app/pictures/picture_file.h"
 #include "app/studio/picture_parts.h"
 #include "app/support/text.h"
+#include "render/weights/layout.h"
 #include "render/weights/model_files.h"
 
 #include <QJsonArray>
@@ -66,6 +67,8 @@ QJsonValue unless_empty(const QString& text) {
 
 /// Empty where only drawing can tell, as for most files of Stable Diffusion 2.
 QString prediction_of(const LibraryEntry& entry, const ModelFiles& files) {
+    if (entry.is_model() && transformer_of(entry.info.family))
+        return "flow";
     if (!entry.is_model() || !entry.parts.prediction.empty())
         return to_qt(entry.parts.prediction);
     const nlohmann::json scheduler = *assemble_checkpoint(files).scheduler;
@@ -92,10 +95,14 @@ QJsonObject model_json(const LibraryEntry& entry) {
     QJsonArray missing;
     for (const std::string& part : model.missing)
         missing << to_qt(part);
+    QJsonArray encoders;
+    for (const TextEncoderType& type : model.text_encoders)
+        encoders << to_qt(type.label());
     return {{"kind", to_qt(model.kind)},
             {"name", to_qt(model.name)},
             {"family", unless_empty(to_qt(model.family))},
             {"missing", missing},
+            {"text_encoders", encoders},
             {"title", unless_empty(entry.title)},
             {"lineage", unless_empty(entry.lineage)},
             {"prediction", unless_empty(prediction_of(entry, files))},

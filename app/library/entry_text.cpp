@@ -3,6 +3,8 @@
 #include "app/library/lineages.h"
 #include "app/library/models.h"
 #include "app/support/text.h"
+#include "render/weights/fittings.h"
+#include "render/weights/layout.h"
 
 #include <QCoreApplication>
 
@@ -34,10 +36,6 @@ constexpr KindWords kind_words[] = {
     {"", "unreadable file", "unreadable files"},
 };
 
-constexpr std::pair<std::string_view, const char*> family_tags[] = {
-    {"sd1", "SD 1"}, {"sd2", "SD 2"}, {"sdxl", "SDXL"}, {"flux1", "FLUX.1"}, {"flux2", "FLUX.2"}, {"zimage", "Z-Image"},
-};
-
 const KindWords& words_for(std::string_view kind) {
     return *std::ranges::find(kind_words, std::end(kind_words) - 1, kind, &KindWords::kind);
 }
@@ -60,8 +58,8 @@ QString kind_heading(const QString& kind) {
 }
 
 QString family_tag(std::string_view family) {
-    const auto* found = std::ranges::find(family_tags, family, [](const auto& row) { return row.first; });
-    return found == std::end(family_tags) ? to_qt(family) : found->second;
+    const Layout* layout = layout_of(family);
+    return to_qt(layout ? layout->short_label : family);
 }
 
 QString entry_summary(const LibraryEntry& entry) {
@@ -75,6 +73,8 @@ QString entry_summary(const LibraryEntry& entry) {
 QString obstacle_of(const LibraryEntry& entry) {
     if (const KindWords& words = words_for(entry.info.kind); !words.usable)
         return EntryText::tr("Tintype cannot use %1 yet.").arg(EntryText::tr(words.many));
+    if (!entry.is_model() && !entry.info.unsupported.empty())
+        return EntryText::tr("It has %1, which Tintype does not support yet.").arg(to_qt(entry.info.unsupported));
     try {
         if (entry.is_model())
             require_choosable(entry.info);
@@ -86,9 +86,14 @@ QString obstacle_of(const LibraryEntry& entry) {
 
 QString still_missing(const LibraryEntry& entry) {
     QStringList parts;
-    for (const std::string& part : entry.info.missing)
-        if (part == "vae" ? entry.parts.vae.empty() : entry.parts.text_encoders.empty())
+    for (const TextEncoderType& type : entry.unfound_text_encoders)
+        parts << EntryText::tr("a text encoder (%1)").arg(to_qt(type.label()));
+    for (const std::string& part : entry.info.missing) {
+        if (part == "vae" && entry.parts.vae.empty())
+            parts << EntryText::tr("a %1").arg(to_qt(vae_label(entry.info.family)));
+        else if (part != "vae" && parts.isEmpty() && entry.parts.text_encoders.empty())
             parts << to_qt(kind_label(part));
+    }
     return parts.isEmpty() ? QString() : EntryText::tr("It needs %1.").arg(parts.join(EntryText::tr(" and ")));
 }
 

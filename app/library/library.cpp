@@ -1,7 +1,9 @@
 #include "app/library/library.h"
 
 #include "app/library/lineages.h"
+#include "app/library/shared_parts.h"
 #include "app/support/text.h"
+#include "render/weights/layout.h"
 
 #include <QCoreApplication>
 
@@ -20,7 +22,9 @@ bool fits(const ModelInfo& part, const ModelInfo& model) {
     if (part.kind == "vae")
         return part.latent_channels == model.latent_channels;
     if (part.kind == "text-encoder")
-        return std::ranges::find_first_of(part.text_widths, model.text_widths) != part.text_widths.end();
+        return std::ranges::find_first_of(part.text_encoders, model.text_encoders) != part.text_encoders.end();
+    if (part.kind == "embedding" && transformer_of(model.family))
+        return false;
     return part.family.empty() || part.family == model.family;
 }
 
@@ -41,6 +45,23 @@ void LibraryEntry::apply(const ModelMarks& new_marks) {
     weight = marks.weight.value_or(published.weight);
     parts = marks.parts;
     info.defaults = marks.defaults.value_or(defaults_for_lineage(lineage, own_defaults));
+    info.defaults.side = std::max(1, info.defaults.side / info.size_multiple) * info.size_multiple;
+}
+
+Library::Library(std::vector<LibraryEntry> entries) : entries_(std::move(entries)) {
+    for (LibraryEntry& entry : entries_)
+        share_parts(entry, entries_);
+}
+
+LibraryEntry Library::entry_for(const std::filesystem::path& path) const {
+    const LibraryEntry* known = at(path);
+    if (known && known->info.path == path && known->problem.isEmpty())
+        return *known;
+    LibraryEntry entry = read_entry(path);
+    if (known)
+        entry.sha256 = known->sha256;
+    share_parts(entry, entries_);
+    return entry;
 }
 
 const LibraryEntry* Library::at(const std::filesystem::path& path) const {

@@ -24,7 +24,9 @@ struct LibraryEntry {
     double weight = 1; ///< That which suits a LoRA.
     QString lineage;   ///< A line of descent within its family, such as "pony"; empty for none.
     bool favourite = false;
-    ModelParts parts; ///< The VAE, text encoders and prediction that the user chose for a checkpoint.
+    /// The VAE, text encoders and prediction that the user chose for a model, and those that the library gives it.
+    ModelParts parts;
+    std::vector<TextEncoderType> unfound_text_encoders; ///< Those that the library would give it, and has not.
 
     std::filesystem::path real_path; ///< With every link followed.
     QString tensor_sha256;           ///< Of a LoRA without its header, by which A1111 knows it.
@@ -43,12 +45,14 @@ struct LibraryEntry {
 class Library {
 public:
     Library() = default;
-    explicit Library(std::vector<LibraryEntry> entries) : entries_(std::move(entries)) {}
+    explicit Library(std::vector<LibraryEntry> entries);
 
     const std::vector<LibraryEntry>& entries() const { return entries_; }
 
     /// Null if it is not in the library.
     const LibraryEntry* at(const std::filesystem::path& path) const;
+    /// The entry of any model file or folder, with the parts that it gets here. Throws as read_entry() does.
+    LibraryEntry entry_for(const std::filesystem::path& path) const;
     /// Those of a kind with that name, in any letter case, with or without its extension and subfolder.
     /// "checkpoint" includes denoisers. A LoRA also answers to the name it was trained under, if no file has that name.
     std::vector<const LibraryEntry*> named(const QString& name, std::string_view kind) const;

@@ -22,7 +22,7 @@ namespace {
 constexpr int max_readers = 4;
 
 CacheFile facts_file() {
-    return {"library", 1};
+    return {"library", 2};
 }
 
 QString this_build() {
@@ -62,11 +62,14 @@ private:
             transfer(value);
     }
 
+    void transfer(TextEncoderType& type) { (*this)(type.network, type.width); }
+
     void transfer(ModelFacts& facts) {
         // A new field stops this from compiling, and so cannot be forgotten. The path is the record's key.
-        auto& [path, name, kind, family, missing, defaults, channels, widths, tiny, note, examples, unsupported] =
-            facts.info;
-        (*this)(name, kind, family, missing, channels, widths, tiny, note, examples, unsupported);
+        auto& [path, name, kind, family, missing, defaults, channels, encoders, missing_encoders, tiny, note, examples,
+               unsupported, multiple, told_guidance] = facts.info;
+        (*this)(name, kind, family, missing, channels, encoders, missing_encoders, tiny, note, examples, unsupported,
+                multiple, told_guidance);
         auto& [side, steps, cfg, sampler, schedule, clip_skip] = defaults;
         (*this)(side, steps, cfg, sampler, schedule, clip_skip);
         auto& [title, description, alias, triggers, weight, lineage, hashes] = facts.published;

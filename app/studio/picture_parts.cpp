@@ -1,5 +1,6 @@
 #include "app/studio/picture_parts.h"
 
+#include "app/library/shared_parts.h"
 #include "app/prompts/prompt_names.h"
 #include "app/support/setting_fields.h"
 #include "app/support/text.h"
@@ -17,7 +18,11 @@ Entries files_for(const FileUse& use, std::string_view kind, const Library& libr
     if (const LibraryEntry* hashed = library.with_hash(use.hash.value_or(""));
         hashed && (kind == "checkpoint" ? hashed->is_model() : hashed->info.kind == kind))
         return {hashed};
-    const Entries named = library.named(use.name, kind);
+    Entries named = library.named(use.name, kind);
+    if (named.empty() && (kind == "vae" || kind == "text-encoder")) {
+        named = library.named(use.name, "checkpoint");
+        std::erase_if(named, [](const LibraryEntry* model) { return !lends_parts(model->info); });
+    }
     return named.empty() ? library.named(bare_model_name(use.name), kind) : named;
 }
 
@@ -134,7 +139,7 @@ const LibraryEntry* model_of(const PictureRecord& record, ModelFinder& finder, c
         return preferred;
     const Entries files = files_for({record.model.value_or(""), record.model_hash}, "checkpoint", library);
     const auto found = std::ranges::find_if(files, [](const LibraryEntry* file) {
-        return is_unet_family(file->info.family) && file->info.unsupported.empty();
+        return is_supported_family(file->info.family) && file->info.unsupported.empty();
     });
     if (found == files.end())
         return nullptr;

@@ -136,8 +136,11 @@ QString plain_whole(QString cell) {
     return cell.replace(zero_fraction, "\\1");
 }
 
-QSize nearest_size(QSize size) {
-    return size_below(size, Settings::size_multiple / 2);
+QSize nearest_size(QSize size, int multiple) {
+    const auto nearest = [multiple](int side) {
+        return (std::clamp(side, multiple, Settings::max_side) + multiple / 2) / multiple * multiple;
+    };
+    return {nearest(size.width()), nearest(size.height())};
 }
 
 QString decimal_text(double value) {

@@ -32,8 +32,8 @@ std::uint64_t parse_bytes(std::string_view name, QStringView text);
 QString plain_decimal(QString cell);
 QString plain_whole(QString cell);
 
-/// The closest size that the engine can draw.
-QSize nearest_size(QSize size);
+/// The closest size that the engine can draw, with sides that are multiples of `multiple`, itself one of 8.
+QSize nearest_size(QSize size, int multiple = 8);
 
 /// The shortest text that reads back as the same number.
 QString decimal_text(double value);

@@ -40,6 +40,7 @@ constexpr Prefix path_prefixes[] = {
     {"text_encoders_clip_h_transformer_", 1},
     {"text_encoders_clip_g_transformer_", 2},
     {"text_encoders_t5xxl_transformer_", 2},
+    {"text_encoders_transformer_", any_network},
     {"text_encoders_qwen3_4b_transformer_", 1},
     {"text_encoders_qwen3_8b_transformer_", 1},
     {"base_model_model_", any_network},

@@ -71,6 +71,9 @@ PartFile open_part(const std::filesystem::path& path, std::string_view kind) {
     if (part.kind != kind && !lent)
         throw bad_input(std::format("{} is {}, not {}.", to_utf8(path), kind_label(part.kind), kind_label(kind)),
                         std::format("Choose a file that holds only {}.", kind_label(kind)));
+    if (!lent && !part.unsupported.empty())
+        throw bad_input(std::format("{} has {}, which Tintype does not support yet.", to_utf8(path), part.unsupported),
+                        "Choose a version of it in 16 bits, in fp8, or in GGUF from Q2_K to Q8_0.");
     return {open_model_files(path), lent};
 }
 
@@ -161,8 +164,12 @@ Checkpoint assemble_checkpoint(const ModelFiles& files) {
     }
     if (checkpoint.family == "sdxl")
         checkpoint.zeros_for_empty_negative = index_of(files).value("force_zeros_for_empty_prompt", json()) != false;
-    if (transformer_of(checkpoint.family) && !files.is_folder) // What a file can say of itself concerns only UNets.
-        checkpoint.scheduler = shared(json::object());
+    if (const Layout::Transformer* layout = transformer_of(checkpoint.family)) {
+        if (!files.is_folder) // What a file can say of itself concerns only UNets.
+            checkpoint.scheduler = shared(json::object());
+        if (layout->text.front().network != "clip") // The folder's is another network's.
+            checkpoint.tokenizer = install::starter_model() / "tokenizer";
+    }
 
     std::vector<Component> encoders = find_text_encoders(files);
     std::vector types = needed_text_encoders(checkpoint);

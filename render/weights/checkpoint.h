@@ -45,7 +45,7 @@ struct Checkpoint {
     Component vae;
     /// The folder's scheduler_config.json, or what a single file says of itself in the same keys; never null.
     std::shared_ptr<const nlohmann::json> scheduler;
-    /// A folder with vocab.json and merges.txt: the model's own, or the standard CLIP one that Tintype ships.
+    /// A folder with CLIP's vocab.json and merges.txt: the model's own, or the standard one that Tintype ships.
     std::filesystem::path tokenizer;
     bool zeros_for_empty_negative = false; ///< In place of the encoded empty text.
 };

@@ -16,7 +16,7 @@ std::string lacking_parts(const Checkpoint& checkpoint) {
     for (const TextEncoderType& type : missing_text_encoders(checkpoint))
         parts.push_back(std::format("a text encoder ({})", type.label()));
     if (latent_channels(checkpoint.vae) == 0)
-        parts.emplace_back("a VAE");
+        parts.push_back("a " + vae_label(checkpoint.family));
     std::string list;
     for (std::size_t i = 0; i < parts.size(); ++i)
         list += (i == 0 ? "" : i + 1 < parts.size() ? ", " : " and ") + parts[i];

@@ -4,6 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <format>
+
 namespace tintype {
 namespace {
 
@@ -28,6 +31,8 @@ int extent(const Component& network, std::string_view tensor, std::size_t axis) 
 }
 
 int latent_channels(const Component& network) {
+    if (extent(network, "decoder.conv_in.weight", 4) != 0) // A decoder of videos.
+        return 0;
     // An inpainting UNet reads more than the latent, so its output is asked first.
     for (const int channels : {extent(network, "conv_out.weight", 0), extent(network, "conv_in.weight", 1),
                                extent(network, "decoder.conv_in.weight", 1), extent(network, tiny_input, 1)})
@@ -40,6 +45,14 @@ int needed_latent_channels(const Checkpoint& checkpoint) {
     if (const Layout::Transformer* layout = transformer_of(checkpoint.family))
         return extent(checkpoint.denoiser, layout->output, 0) / (layout->patch * layout->patch);
     return latent_channels(checkpoint.denoiser);
+}
+
+std::string vae_label(std::string_view family) {
+    if (!transformer_of(family))
+        return "VAE";
+    const int channels = layout_of(family)->latents.channels;
+    const auto first = std::ranges::find(layouts(), channels, [](const Layout& l) { return l.latents.channels; });
+    return std::format("VAE ({}'s)", first->label);
 }
 
 bool is_tiny(const Component& vae) {

@@ -17,6 +17,8 @@ int extent(const Component& network, std::string_view tensor, std::size_t axis);
 /// Of a UNet, or of a VAE's decoder.
 int latent_channels(const Component& network);
 int needed_latent_channels(const Checkpoint& checkpoint);
+/// "VAE", and where it is published apart from the model, whose: "VAE (FLUX.1's)".
+std::string vae_label(std::string_view family);
 bool is_tiny(const Component& vae);
 
 int text_width(const Component& text_encoder);

@@ -74,7 +74,8 @@ void apply_manifest(const std::filesystem::path& file, ModelInfo& model) {
     manifest.read("note", model.note);
     manifest.read("examples", model.examples, "a list of prompts");
     ModelDefaults& defaults = model.defaults;
-    defaults.side = static_cast<int>(manifest.number("defaults/side", defaults.side, 8, ModelDefaults::max_side, 8));
+    defaults.side = static_cast<int>(manifest.number("defaults/side", defaults.side, model.size_multiple,
+                                                     ModelDefaults::max_side, model.size_multiple));
     defaults.steps = static_cast<int>(manifest.number("defaults/steps", defaults.steps, 1, 1000, 1));
     defaults.cfg = manifest.number("defaults/cfg", defaults.cfg, 0, 100, 0);
     manifest.read("defaults/sampler", defaults.sampler);

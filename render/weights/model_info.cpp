@@ -103,9 +103,13 @@ void describe_denoiser(const ModelFiles& files, ModelInfo& model) {
         return;
     }
     model.latent_channels = needed_latent_channels(checkpoint);
-    for (const TextEncoderType& type : needed_text_encoders(checkpoint))
-        model.text_widths.push_back(type.width);
-    if (!missing_text_encoders(checkpoint).empty())
+    model.text_encoders = needed_text_encoders(checkpoint);
+    model.missing_text_encoders = missing_text_encoders(checkpoint);
+    const Layout::Transformer* layout = transformer_of(model.family);
+    model.size_multiple *= layout ? layout->patch : 1;
+    model.told_guidance =
+        checkpoint.denoiser.tensors.contains(layout ? layout->guidance : "time_embedding.cond_proj.weight");
+    if (!model.missing_text_encoders.empty())
         model.missing.emplace_back("text-encoder");
     if (latent_channels(checkpoint.vae) == 0)
         model.missing.emplace_back("vae");
@@ -133,8 +137,11 @@ ModelInfo describe_model(const std::filesystem::path& path) {
         model.latent_channels = latent_channels(vae);
         model.tiny = is_tiny(vae);
     } else if (model.kind == "text-encoder") {
-        for (const Component& encoder : find_text_encoders(files))
-            model.text_widths.push_back(type_of(encoder).width);
+        for (const Component& encoder : find_text_encoders(files)) {
+            model.text_encoders.push_back(type_of(encoder));
+            if (model.unsupported.empty())
+                model.unsupported = unsupported_quantisation(encoder.tensors);
+        }
     }
     if (files.is_folder)
         apply_manifest(files.path / "tintype.json", model);

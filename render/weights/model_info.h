@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/weights/model_parts.h"
+#include "render/weights/text_encoder_type.h"
 
 #include <filesystem>
 #include <string>
@@ -25,15 +26,19 @@ struct ModelInfo {
     std::filesystem::path path;
     std::string name;   ///< For lists and a picture's settings: "starter", "v1-5-pruned-emaonly".
     std::string kind;   ///< checkpoint, denoiser, vae, text-encoder, lora, embedding, controlnet, upscaler
-    std::string family; ///< sd1, sd2, sdxl, flux1, flux2, zimage; empty if unknown.
+    std::string family; ///< A layout's name, such as sdxl or zimage; empty if unknown.
     std::vector<std::string> missing; ///< The kinds that a checkpoint or denoiser still needs to make a picture.
     ModelDefaults defaults;
-    int latent_channels = 0;           ///< Of a denoiser or a VAE; 0 for other kinds.
-    std::vector<int> text_widths;      ///< Of the text encoders that a denoiser needs, or of those that the file is.
+    int latent_channels = 0;                    ///< Of a denoiser or a VAE; 0 for other kinds.
+    std::vector<TextEncoderType> text_encoders; ///< Those that a denoiser needs, or that the file is.
+    std::vector<TextEncoderType> missing_text_encoders;
     bool tiny = false;                 ///< Whether a VAE is a tiny autoencoder, such as TAESD.
     std::string note;                  ///< What a newcomer should know about it.
     std::vector<std::string> examples; ///< Prompts that it draws well.
-    std::string unsupported; ///< What keeps a denoiser of a supported family from drawing: "an inpainting UNet".
+    /// What keeps a denoiser of a supported family from drawing, or a text encoder from reading: "an inpainting UNet".
+    std::string unsupported;
+    int size_multiple = 8;      ///< Of the sides of its pictures.
+    bool told_guidance = false; ///< It reads the guidance as a number, and never a negative prompt.
 };
 
 /// Reads headers only. Throws bad_input, saying what the file is instead, if it is no model.

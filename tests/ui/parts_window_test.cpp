@@ -1,3 +1,4 @@
+#include "tests/app/parts/small_flow.h"
 #include "tests/app/parts/small_parts.h"
 #include "tests/ui/desk.h"
 #include "ui/create/create_page.h"
@@ -151,6 +152,27 @@ private slots:
         QTRY_COMPARE(desk_->get<QComboBox>("vae").currentText(), "The model's: soft");
         const PictureRecord made = generated();
         QVERIFY(made.model == "bare" && made.vae == "soft");
+    }
+
+    void aTransformerGetsItsPartsAndItsOwnFields() {
+        write_small_flow(*home_ / "models");
+        QVERIFY(QFile::rename(*home_ / "models/vae.safetensors", *home_ / "vae.safetensors"));
+        start();
+        use("transformer.safetensors");
+        QTRY_VERIFY(desk_->get("missingParts").isVisible());
+        VERIFY_CONTAINS(Desk::text_of(desk_->get("missingParts")), "VAE (FLUX.1's)");
+        QVERIFY(!desk_->window.findChild<QComboBox*>("text-encoderOffers"));
+        QVERIFY(QFile::rename(*home_ / "vae.safetensors", *home_ / "models/vae.safetensors"));
+        desk_->session.models.rescan();
+        QTRY_VERIFY(!desk_->get("missingParts").isVisible());
+
+        QVERIFY(desk_->get("idleNegative").isVisible() && !desk_->get("clipSkip").isEnabled());
+        desk_->get<QSpinBox>("width").setValue(1000);
+        QCOMPARE(desk_->label("size"), "1008 × 1024");
+        desk_->get<QDoubleSpinBox>("guidance").setValue(2);
+        QVERIFY(!desk_->get("idleNegative").isVisible());
+        const PictureRecord made = generated();
+        QVERIFY(made.model == "transformer" && made.vae == "vae" && made.text_encoders.size() == 1);
     }
 
     void aModelBringsItsDefaultsAndAVaeIsUsed() {

@@ -7,6 +7,7 @@
 #include "render/sampling/sampler.h"
 #include "render/sampling/schedule.h"
 #include "render/text/weighting.h"
+#include "render/weights/fittings.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
 
@@ -132,14 +133,14 @@ void AdvancedFold::layOut() {
 }
 
 Settings AdvancedFold::settings() const {
-    const QSize size = nearest_size({width_->value(), height_->value()});
+    const QSize size = nearest_size({width_->value(), height_->value()}, sizeMultiple_);
     return {.steps = steps_->value(),
             .cfg = guidance_->value(),
             .sampler = chosen_name(sampler_),
             .schedule = chosen_name(schedule_),
             .width = size.width(),
             .height = size.height(),
-            .clip_skip = clipSkip_->value(),
+            .clip_skip = clipSkip_->isEnabledTo(body_) ? clipSkip_->value() : 1,
             .guidance_rescale = rescale_->value(),
             .weighting = chosen_name(weighting_),
             .noise = chosen_name(noise_),
@@ -147,7 +148,7 @@ Settings AdvancedFold::settings() const {
             .variation_strength = variation_->value(),
             .parts = {.vae = path_from_qt(vae_->currentData().toString()),
                       .text_encoders = textEncoders_,
-                      .prediction = chosen_name(prediction_)}};
+                      .prediction = prediction_->isEnabledTo(body_) ? chosen_name(prediction_) : ""}};
 }
 
 void AdvancedFold::setSettings(const Settings& settings) {
@@ -188,6 +189,15 @@ void AdvancedFold::setSize(QSize size) {
 void AdvancedFold::setDefaults(const Settings& defaults) {
     defaults_ = defaults;
     refresh();
+}
+
+void AdvancedFold::suit(const ModelInfo& model) {
+    sizeMultiple_ = model.size_multiple;
+    for (QSpinBox* box : {width_, height_})
+        box->setSingleStep(sizeMultiple_);
+    for (QWidget* field : QWidgetList{clipSkip_, prediction_})
+        field->setEnabled(is_unet_family(model.family));
+    rescale_->setEnabled(!model.told_guidance);
 }
 
 void AdvancedFold::reset() {
@@ -253,7 +263,7 @@ void AdvancedFold::refresh() {
 
     rounding_->setVisible(QSize(now.width, now.height) != QSize(width_->value(), height_->value()));
     rounding_->setText(tr("Sides are multiples of %1, so the picture will be %2 × %3.")
-                           .arg(Settings::size_multiple)
+                           .arg(sizeMultiple_)
                            .arg(now.width)
                            .arg(now.height));
 }

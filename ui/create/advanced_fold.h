@@ -24,6 +24,8 @@ public:
     void setSize(QSize size);
     /// What "Reset" goes back to.
     void setDefaults(const Settings& defaults);
+    /// Takes the model's sizes, and switches off the fields that it does not read.
+    void suit(const ModelInfo& model);
     void reset();
     /// Lists the VAEs that fit the model. The chosen one stays, whether it fits or not.
     void offerVaes(const Library& library, const ModelInfo& model);
@@ -42,6 +44,7 @@ private:
     void refresh();
 
     Settings defaults_;
+    int sizeMultiple_ = Settings::size_multiple;
     std::uint64_t stepSeedOffset_ = 0;                ///< Comes only with a dropped picture.
     std::vector<std::filesystem::path> textEncoders_; ///< From a picture, or from usePart().
     QPushButton* toggle_;

@@ -183,7 +183,8 @@ void CreateForm::followModel() {
     if (!ready())
         return;
     const ModelInfo& model = models_.current()->info;
-    shapes_->setModelSide(model.defaults.side);
+    shapes_->setModelSide(model.defaults.side, model.size_multiple);
+    advanced_->suit(model);
     advanced_->setDefaults(default_settings(model));
     advanced_->offerVaes(*models_.library(), model);
     refresh();

@@ -132,8 +132,7 @@ void LoraFold::check(LoraRow* row) {
     };
     background_.run(
         [file, model = models_.current()->info.path, library = models_.library()] {
-            const LibraryEntry* entry = library->at(model);
-            const ModelParts parts = entry ? ModelParts{.text_encoders = entry->parts.text_encoders} : ModelParts();
+            const ModelParts parts{.text_encoders = library->entry_for(model).parts.text_encoders};
             return check_lora(open_checkpoint(model, parts), file);
         },
         [show](const LoraReport& report) {

@@ -1,5 +1,6 @@
 #include "ui/create/parts_banner.h"
 
+#include "app/library/shared_parts.h"
 #include "app/support/setting_fields.h"
 #include "app/support/text.h"
 #include "render/weights/checkpoint.h"
@@ -17,11 +18,20 @@ bool is_gone(const std::filesystem::path& file) {
 }
 
 /// Without files that have gone, so that they are asked for again.
-ModelParts parts_in_force(ModelParts chosen, const ModelParts& given) {
+ModelParts parts_in_force(ModelParts chosen, const ModelParts& given, const Library& library) {
     if (!given.vae.empty())
         chosen.vae = given.vae;
-    if (!given.text_encoders.empty())
-        chosen.text_encoders = given.text_encoders;
+    const auto is_replaced = [&](const std::filesystem::path& file) {
+        const LibraryEntry* own = library.at(file);
+        return std::ranges::any_of(given.text_encoders, [&](const std::filesystem::path& other) {
+            const LibraryEntry* typed = library.at(other);
+            return !own || !typed || std::ranges::any_of(own->info.text_encoders, [&](const TextEncoderType& type) {
+                return !lends_parts(own->info) && holds(typed->info, type);
+            });
+        });
+    };
+    std::erase_if(chosen.text_encoders, is_replaced);
+    chosen.text_encoders.insert(chosen.text_encoders.end(), given.text_encoders.begin(), given.text_encoders.end());
     if (chosen.vae == no_file || is_gone(chosen.vae))
         chosen.vae.clear();
     std::erase_if(chosen.text_encoders, is_gone);
@@ -66,9 +76,8 @@ void PartsBanner::check() {
         [model = models_.current()->info, library, given = given_] {
             if (model.missing.empty())
                 return Finding();
-            const LibraryEntry* entry = library->at(model.path);
-            const ModelParts chosen = entry ? entry->parts : read_entry(model.path).parts;
-            return Finding{library, missing_parts(model, parts_in_force(chosen, given), *library)};
+            const ModelParts chosen = library->entry_for(model.path).parts;
+            return Finding{library, missing_parts(model, parts_in_force(chosen, given, *library), *library)};
         },
         [this](const Finding& finding) { showFinding(finding); },
         [this](const Error&) { showFinding({}); }); // A part that does not fit is told of beside Generate.
@@ -128,7 +137,7 @@ void PartsBanner::choose(const std::filesystem::path& file) {
     const std::filesystem::path model = models_.current()->info.path;
     background_.run(
         [model, file] {
-            ModelParts parts = parts_in_force(read_entry(model).parts, {});
+            ModelParts parts = parts_in_force(read_entry(model).parts, {}, {});
             if (describe_model(file).kind == "text-encoder")
                 parts.text_encoders.push_back(file);
             else

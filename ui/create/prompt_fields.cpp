@@ -6,6 +6,7 @@
 #include "ui/prompts/prompt_box.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/chips.h"
+#include "ui/widgets/controls.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -21,7 +22,10 @@ PromptFields::PromptFields(const ModelLibrary& models, Studio& studio, QWidget* 
     : QWidget(parent), models_(models),
       prompt_(new PromptBox(models, "prompt", tr("Prompt"), tr("What should the picture show?"), 5, this)),
       examples_(new Chips(this)), styleChips_(new Chips(this)),
-      negative_(new PromptBox(models, "negative", tr("Negative"), tr("What should it not show?"), 2, this)) {
+      negative_(new PromptBox(models, "negative", tr("Negative"), tr("What should it not show?"), 2, this)),
+      idleNegative_(make_paragraph(this, {}, "hint")) {
+    idleNegative_->setObjectName("idleNegative");
+    idleNegative_->hide();
     styleChips_->setObjectName("chosenStyles");
     styleChips_->setToolTip(tr("These styles are added to the prompt. Click one to take it off."));
     const auto addTool = [this](const char* name, const QString& title, const QKeySequence& keys) {
@@ -51,6 +55,7 @@ PromptFields::PromptFields(const ModelLibrary& models, Studio& studio, QWidget* 
     layout->addWidget(examples_);
     layout->addSpacing(4);
     layout->addWidget(negative_);
+    layout->addWidget(idleNegative_);
     setFocusProxy(prompt_);
 
     connect(examples_, &Chips::picked, prompt_, &PromptBox::setText);
@@ -91,6 +96,10 @@ void PromptFields::setSettings(const Settings& settings) {
         box->setWeighting(settings.weighting);
         box->setSteps(settings.steps);
     }
+    const bool never = models_.current() && models_.current()->info.told_guidance;
+    idleNegative_->setText(never ? tr("This model reads no negative prompt.")
+                                 : tr("At a guidance of 1, the negative prompt is not read."));
+    idleNegative_->setVisible(never || !settings.guided());
 }
 
 void PromptFields::append(const QString& words) {

@@ -3,6 +3,7 @@
 #include "app/library/model_library.h"
 #include "app/studio/form_state.h"
 
+#include <QLabel>
 #include <QWidget>
 
 namespace tintype {
@@ -19,7 +20,7 @@ public:
 
     void fill(FormState& form) const;
     void setForm(const FormState& form);
-    /// The weighting and the steps decide how the prompts are read.
+    /// The weighting and the steps decide how the prompts are read, and the guidance whether the negative is.
     void setSettings(const Settings& settings);
     /// Adds words to the prompt, unless it has them.
     void append(const QString& words);
@@ -37,6 +38,7 @@ private:
     Chips* examples_;
     Chips* styleChips_;
     PromptBox* negative_;
+    QLabel* idleNegative_;
     QStringList styles_;
 };
 

@@ -31,7 +31,7 @@ void ShapeButtons::showSize(QSize size) {
 }
 
 QSize ShapeButtons::sizeOf(int shape) const {
-    return size_of_shape(common_shapes.at(shape), side_);
+    return size_of_shape(common_shapes.at(shape), side_, multiple_);
 }
 
 } // namespace tintype

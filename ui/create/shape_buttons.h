@@ -12,7 +12,10 @@ class ShapeButtons : public QWidget {
 public:
     explicit ShapeButtons(QWidget* parent);
 
-    void setModelSide(int side) { side_ = side; }
+    void setModelSide(int side, int multiple) {
+        side_ = side;
+        multiple_ = multiple;
+    }
     /// Marks the shape that has this size, if one does.
     void showSize(QSize size);
 
@@ -24,6 +27,7 @@ private:
 
     QButtonGroup buttons_;
     int side_ = 512;
+    int multiple_ = 8;
 };
 
 } // namespace tintype

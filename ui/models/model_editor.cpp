@@ -5,6 +5,7 @@
 #include "render/pipeline/settings.h"
 #include "render/sampling/sampler.h"
 #include "render/sampling/schedule.h"
+#include "render/weights/fittings.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
 
@@ -45,7 +46,8 @@ std::string value_of(const QComboBox* combo) {
 
 Options part_options(const Library& library, std::string_view kind, const ModelInfo& model) {
     const bool lacking = std::ranges::count(model.missing, kind) > 0;
-    Options options{{lacking ? ModelEditor::tr("None") : ModelEditor::tr("Its own"), {}}};
+    const QString unchosen = is_unet_family(model.family) ? ModelEditor::tr("None") : ModelEditor::tr("Any that fits");
+    Options options{{lacking ? unchosen : ModelEditor::tr("Its own"), {}}};
     for (const LibraryEntry* part : library.fitting(kind, model))
         options.emplace_back(to_qt(part->info.name), path_to_qt(part->info.path));
     return options;
@@ -167,22 +169,24 @@ void ModelEditor::present(const LibraryEntry& entry) {
     rows_->setRowVisible(lineage_, prompted && descents.size() > 1);
     rows_->setRowVisible(triggers_, lora || (prompted && !entry.triggers.isEmpty()));
     rows_->setRowVisible(weight_, lora);
-    for (QWidget* field : QWidgetList{side_, steps_, guidance_, sampler_, schedule_, clipSkip_, vae_, prediction_})
+    for (QWidget* field : QWidgetList{side_, steps_, guidance_, sampler_, schedule_, vae_})
         rows_->setRowVisible(field, entry.is_model());
+    for (QWidget* field : QWidgetList{clipSkip_, prediction_})
+        rows_->setRowVisible(field, entry.is_model() && is_unet_family(entry.info.family));
     const ModelMarks& marks = entry.marks;
     rows_->setRowVisible(reset_, marks.lineage || marks.triggers || marks.weight || marks.defaults ||
                                      marks.parts != ModelParts());
 }
 
 void ModelEditor::presentParts(const LibraryEntry& entry) {
-    fill(vae_, part_options(*library_, "vae", entry.info), path_to_qt(entry.parts.vae));
+    fill(vae_, part_options(*library_, "vae", entry.info), path_to_qt(entry.marks.parts.vae));
     const Options encoders = part_options(*library_, "text-encoder", entry.info);
-    const std::vector<std::filesystem::path>& chosen = entry.parts.text_encoders;
+    const std::vector<std::filesystem::path>& chosen = entry.marks.parts.text_encoders;
     const bool wanted =
         encoders.size() > 1 || !chosen.empty() || std::ranges::count(entry.info.missing, "text-encoder");
     for (std::size_t i = 0; i < encoders_.size(); ++i) {
         fill(encoders_[i], encoders, i < chosen.size() ? path_to_qt(chosen[i]) : QString());
-        rows_->setRowVisible(encoders_[i], entry.is_model() && wanted && i < entry.info.text_widths.size());
+        rows_->setRowVisible(encoders_[i], entry.is_model() && wanted && i < entry.info.text_encoders.size());
     }
     fill(prediction_,
          {{tr("Detect"), {}}, {tr("Epsilon"), "epsilon"}, {tr("v"), "v"}, {tr("v, zero terminal SNR"), "v-ztsnr"}},

@@ -5,7 +5,7 @@ namespace {
 
 constexpr std::string_view guidance_embedder = "time_text_embed.guidance_embedder.linear_1.weight";
 
-// Black Forest Labs' names. Those under "processor" are from XLabs' LoRAs.
+// Black Forest Labs' names. Those under "processor" are from XLabs' LoRAs, and linear1_qkv from ComfyUI's.
 Naming original_naming() {
     const std::vector<Naming::Module> outer{
         {"img_in", {"x_embedder"}},
@@ -48,6 +48,7 @@ Naming original_naming() {
         {"norm.query_norm", {"attn.norm_q"}},
         {"norm.key_norm", {"attn.norm_k"}},
         {"linear2", {"proj_out"}},
+        {"linear1_qkv", picture},
         {"processor.qkv", picture},
         {"processor.proj", {"proj_out"}},
     };

@@ -150,7 +150,7 @@ private slots:
     void theCacheKeepsEveryFact() {
         const QString unet = link_network("unet", path("models/bare"));
         const auto facts = [](const ModelInfo& m) {
-            return std::tuple(m.path, m.name, m.kind, m.family, m.missing, m.latent_channels, m.text_widths, m.note,
+            return std::tuple(m.path, m.name, m.kind, m.family, m.missing, m.latent_channels, m.text_encoders, m.note,
                               m.examples, m.defaults.side, m.defaults.steps, m.defaults.cfg, m.defaults.sampler);
         };
         read_library({});
@@ -281,9 +281,12 @@ private slots:
             return made;
         };
         const Library library({
-            entry(
-                {.name = "mix", .kind = "denoiser", .family = "sdxl", .latent_channels = 4, .text_widths = {768, 1280}},
-                "pony"),
+            entry({.name = "mix",
+                   .kind = "denoiser",
+                   .family = "sdxl",
+                   .latent_channels = 4,
+                   .text_encoders = {{"clip", 768}, {"clip", 1280}}},
+                  "pony"),
             entry({.name = "plain", .kind = "lora", .family = "sdxl"}),
             entry({.name = "old", .kind = "lora", .family = "sd1"}),
             entry({.name = "kin", .kind = "lora", .family = "sdxl"}, "pony"),
@@ -291,8 +294,8 @@ private slots:
             entry({.name = "mse", .kind = "vae", .latent_channels = 4}),
             entry({.name = "ae", .kind = "vae", .latent_channels = 16}),
             entry({.name = "sdxl_vae", .kind = "vae", .latent_channels = 4}),
-            entry({.name = "clip_h", .kind = "text-encoder", .text_widths = {1024}}),
-            entry({.name = "clip_g", .kind = "text-encoder", .text_widths = {1280}}),
+            entry({.name = "clip_h", .kind = "text-encoder", .text_encoders = {{"clip", 1024}}}),
+            entry({.name = "clip_g", .kind = "text-encoder", .text_encoders = {{"clip", 1280}}}),
         });
         const ModelInfo& model = library.entries()[0].info;
         QCOMPARE(names_of(library.fitting("lora", model)), (QStringList{"liked", "kin", "plain"}));

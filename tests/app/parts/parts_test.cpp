@@ -1,6 +1,7 @@
 #include "app/batch/model_finder.h"
 #include "app/batch/tiny_autoencoders.h"
 #include "app/jobs/pace.h"
+#include "app/library/entry_text.h"
 #include "app/pictures/dialects/dialects.h"
 #include "app/pictures/parameters.h"
 #include "app/prompts/completion.h"
@@ -9,6 +10,7 @@
 #include "app/support/numbers.h"
 #include "tests/app/batch/refusal.h"
 #include "tests/app/jobs/rig.h"
+#include "tests/app/parts/small_flow.h"
 #include "tests/app/parts/small_parts.h"
 #include "tests/app/program.h"
 
@@ -233,6 +235,77 @@ private slots:
         VERIFY_CONTAINS(plan({"a fox", "--model", "bare", "--vae", "none"}).err, "lacks a VAE");
     }
 
+    void aTransformerFindsItsPartsWithoutFlags() {
+        write_small_flow(*home_ / "apart");
+        const auto place = [&](const QString& name, const QString& path) {
+            write_file(*home_ / "models/" + path, read_file(*home_ / "apart/" + name + ".safetensors"));
+        };
+        const QStringList fox{"a fox", "--model", "apart/transformer.safetensors"};
+        const Outcome alone = plan(fox);
+        VERIFY_EXIT(alone, 2);
+        VERIFY_CONTAINS(alone.err, QRegularExpression("lacks a text encoder \\(Qwen3.*and a VAE \\(FLUX.1's"));
+        VERIFY_EXIT(draw("flags.png", fox + QStringList{"--vae", "apart/vae.safetensors", "--text-encoder",
+                                                        "apart/text_encoder.safetensors"}),
+                    0);
+
+        for (const char* network : {"transformer", "text_encoder", "vae"})
+            place(network, QString("whole/%1/model.safetensors").arg(network));
+        write_file(*home_ / "models/whole/model_index.json", "{}");
+        VERIFY_EXIT(draw("lent.png", fox), 0);
+        QCOMPARE(psnr(image("lent.png"), image("flags.png")), INFINITY);
+        QCOMPARE(record("lent.png").vae, "whole");
+        VERIFY_CONTAINS(plan({"--like", "lent.png"}).err, QRegularExpression("Will match: .*the VAE whole"));
+
+        place("vae", "ae.safetensors");
+        place("text_encoder", "qwen.safetensors");
+        const Outcome found = plan(fox + QStringList{"--negative", "blur", "--clip-skip", "2"});
+        VERIFY_EXIT(found, 0);
+        QVERIFY(found.json()["vae"] == "ae" && found.json()["steps"] == 8);
+        VERIFY_CONTAINS(found.err, "reads no negative prompt at a guidance of 1");
+        VERIFY_CONTAINS(found.err, "Clip skip does nothing");
+        const Outcome odd = plan(fox + QStringList{"--size", "1024x1000"});
+        VERIFY_EXIT(odd, 2);
+        VERIFY_CONTAINS(odd.err, "Use 992 or 1008.");
+    }
+
+    void theLibraryGivesOnlyPartsThatAreSureToFit() {
+        const TextEncoderType clip{"clip", 768}, t5{"t5", 4096};
+        const auto file = [](const char* name, ModelInfo info, std::uint64_t bytes = 1) {
+            info.path = info.name = name;
+            return LibraryEntry{.info = std::move(info), .bytes = bytes};
+        };
+        const auto encoder = [&](const char* name, const TextEncoderType& type, std::uint64_t bytes,
+                                 const char* fault = "") {
+            return file(name, {.kind = "text-encoder", .text_encoders = {type}, .unsupported = fault}, bytes);
+        };
+        const ModelInfo dev{.kind = "denoiser",
+                            .family = "flux1",
+                            .missing = {"text-encoder", "vae"},
+                            .latent_channels = 16,
+                            .text_encoders = {clip, t5},
+                            .missing_text_encoders = {clip, t5}};
+        std::vector entries{
+            file("dev", dev),
+            encoder("tuned", clip, 9),
+            encoder("clip_l", clip, 1),
+            encoder("qwen_3_8b", {"qwen3", 4096}, 9),
+            encoder("t5xxl_nf4", t5, 9, "weights quantised by bitsandbytes"),
+            file("sd3.5_vae", {.kind = "vae", .latent_channels = 16}),
+            file("taesd3", {.kind = "vae", .latent_channels = 16, .tiny = true}),
+            file("taef1", {.kind = "vae", .latent_channels = 16, .tiny = true}),
+        };
+        QCOMPARE(still_missing(Library(entries).entries()[0]),
+                 "It needs a text encoder (T5-XXL) and a VAE (FLUX.1's).");
+        QVERIFY(preview_decoder_for(Library(entries), dev) == "taef1");
+
+        entries.insert(entries.end(), {encoder("t5xxl_fp8", t5, 1), encoder("t5xxl_fp16", t5, 2),
+                                       file("ae", {.kind = "vae", .latent_channels = 16})});
+        QVERIFY((Library(entries).entries()[0].parts == ModelParts{"ae", {"clip_l", "t5xxl_fp16"}}));
+        entries[0].apply({.parts = {.text_encoders = {"t5xxl_fp8"}}});
+        entries[1].favourite = true;
+        QVERIFY((Library(entries).entries()[0].parts == ModelParts{"ae", {"t5xxl_fp8", "tuned"}}));
+    }
+
     void inspectTellsOfAModel() {
         write_file(*home_ / "models/styles/ink.json", R"({"activation text": "sumi, brush"})");
         const QJsonObject lora = run({"inspect", "--json", ink_}).json();
@@ -312,8 +385,8 @@ private slots:
     }
 
     void previewsUseOnlyATinyAutoencoderThatIsSureToFit() {
-        const ModelInfo sd1{.family = "sd1", .latent_channels = 4, .text_widths = {768}};
-        const ModelInfo sdxl{.family = "sdxl", .latent_channels = 4, .text_widths = {768, 1280}};
+        const ModelInfo sd1{.family = "sd1", .latent_channels = 4, .text_encoders = {{"clip", 768}}};
+        const ModelInfo sdxl{.family = "sdxl", .latent_channels = 4, .text_encoders = {{"clip", 768}, {"clip", 1280}}};
         const Library named({listed("tiny", "vae"), listed("TAESDXL_decoder", "vae"), listed("taesd_decoder", "vae")});
         QVERIFY(preview_decoder_for(named, sd1) == "taesd_decoder" &&
                 preview_decoder_for(named, sdxl) == "TAESDXL_decoder");

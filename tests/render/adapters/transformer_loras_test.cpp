@@ -85,6 +85,7 @@ const Dialect dialects[] = {
     {"flux1", "linear1", "lora_unet_single_blocks_1_linear1.{}.weight", "lora_down", "lora_up", {{0, 7}}},
     {"flux1", "linear1", "base_model.model.single_blocks.1.linear1.{}.weight", "lora_A", "lora_B", {{0, 7}}},
     {"flux1", "linear1", "transformer.single_transformer_blocks.1.proj_mlp.{}.weight", "lora_A", "lora_B", {{3, 4}}},
+    {"flux1", "linear1", "diffusion_model.single_blocks.1.linear1_qkv.{}.weight", "lora_down", "lora_up", {{0, 3}}},
     {"flux1", "linear1", "single_blocks.1.processor.qkv_lora.{}.weight", "down", "up", {{0, 3}}},
     {"flux1", "txt_attn.qkv", "double_blocks.1.processor.qkv_lora2.{}.weight", "down", "up", {{0, 3}}},
     {"flux1",

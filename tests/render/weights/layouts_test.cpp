@@ -32,13 +32,13 @@ const Published published_models[] = {
      {"zimage-turbo-diffusers-transformer", "zimage-turbo-single-file"},
      {{"qwen3-4b-safetensors", "qwen3-4b-gguf"}},
      {"flux1-diffusers-vae", "flux1-vae"},
-     "lacks a text encoder (Qwen3-4B) and a VAE"},
+     "lacks a text encoder (Qwen3-4B) and a VAE (FLUX.1's)"},
     {"flux2",
      "black-forest-labs--FLUX.2-klein-4B",
      {"flux2-klein-4b-diffusers-transformer", "flux2-klein-4b-fp8-scaled"},
      {{"qwen3-4b-safetensors", "qwen3-4b-gguf"}},
      {"flux2-diffusers-vae", "flux2-vae"},
-     "lacks a text encoder (Qwen3-4B) and a VAE"},
+     "lacks a text encoder (Qwen3-4B) and a VAE (FLUX.2's)"},
     {"flux1",
      "black-forest-labs--FLUX.1-dev",
      {"flux1-dev-diffusers-transformer", "flux1-dev-bf16", "flux1-dev-fp8-scaled"},
@@ -277,6 +277,7 @@ private slots:
         const std::pair<Rows, const char*> misfits[] = {
             {t5, "is T5-XXL, and"},
             {qwen, "is Qwen3-4B, and"},
+            {qwen_8b + Rows{{"blk.0.attn_q.weight_scale_2", {}}}, "as NVFP4"},
             {qwen_8b + Rows{{"blk.0.post_ffw_norm.weight", {8}}}, "of another kind"},
             {t5 + Rows{{"enc.blk.1.attn_rel_b.weight", {32, 64}}}, "of another kind"},
         };

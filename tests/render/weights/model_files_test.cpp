@@ -113,7 +113,7 @@ private slots:
             {{{"lora_unet_x.lora_down.weight", {1, 4}}, {"lora_unet_x.lora_up.weight", {4, 1}}}, "is a LoRA"},
             {{{"emb_params", {2, 768}}}, "is an embedding for Stable Diffusion 1"},
             {single_file(unet + Rows{{"label_emb.0.0.weight", {1, 768 + 5 * 256}}}), "SDXL refiner"},
-            {{{"double_blocks.0.img_mod.lin.weight", {1}}}, "FLUX.1, which Tintype does not support yet"},
+            {{{"img_in.weight", {1}}}, "an unknown family, which Tintype does not support yet"},
             {single_file(inpainting), "inpainting UNet"},
             {single_file(unet, {{"decoder.conv_in.weight", {8, 16, 3, 3}}}), "4 latent channels beside a VAE for 16"},
             {single_file(unet + Rows{{"out.2.weight.absmax", {1}}}), "quantised by bitsandbytes"},
@@ -134,8 +134,8 @@ private slots:
 
         const ModelInfo model = describe_model(file(xl));
         QVERIFY(model.kind == "denoiser" && model.latent_channels == 4);
-        QCOMPARE(model.text_widths, std::vector({768, 1280}));
-        QCOMPARE(describe_model(large).text_widths, std::vector({1280}));
+        QVERIFY((model.text_encoders == std::vector<TextEncoderType>{{"clip", 768}, {"clip", 1280}}));
+        QVERIFY((describe_model(large).text_encoders == std::vector<TextEncoderType>{{"clip", 1280}}));
         VERIFY_REFUSED(require_drawable(model), "a text encoder (CLIP-L), a text encoder (CLIP-G) and a VAE");
         VERIFY_REFUSED(require_drawable(model, {own_vae, {small}}), "lacks a text encoder (CLIP-G).");
         require_drawable(model, {own_vae, {large, small}});
