@@ -2,6 +2,7 @@
 
 #include "app/batch/tiny_autoencoders.h"
 #include "app/library/shared_parts.h"
+#include "app/prompts/language_model.h"
 #include "app/support/setting_fields.h"
 #include "app/support/text.h"
 #include "render/text/prompt.h"
@@ -58,9 +59,8 @@ QStringList idle_settings(const Settings& settings, const ModelInfo& model) {
     return warnings;
 }
 
-std::vector<LoraTag> tags_in(const std::string& text, const Settings& settings) {
-    return text.find('<') == text.npos ? std::vector<LoraTag>()
-                                       : Prompt(text, weighting_named(settings.weighting)).loras();
+std::vector<LoraTag> tags_in(const std::string& text, Weighting rules) {
+    return text.find('<') == text.npos ? std::vector<LoraTag>() : Prompt(text, rules).loras();
 }
 
 } // namespace
@@ -154,7 +154,8 @@ void PartResolver::resolve_prompts(Run& run) {
 
 void PartResolver::add_tags(Run& run, const LibraryEntry& model) {
     const std::vector<Lora>& loras = run.settings.parts.loras;
-    for (const LoraTag& tag : tags_in(run.settings.prompt, run.settings)) {
+    const Weighting rules = rules_for(run.settings.weighting, language_model_of(model.info.family));
+    for (const LoraTag& tag : tags_in(run.settings.prompt, rules)) {
         const QString name = to_qt(tag.name);
         const auto given = std::ranges::find_if(loras, [&](const Lora& lora) {
             return name.compare(to_qt(finder_.entry(lora.file).info.name), Qt::CaseInsensitive) == 0;
@@ -165,7 +166,7 @@ void PartResolver::add_tags(Run& run, const LibraryEntry& model) {
         else if (warnings_.size() < max_part_warnings && unknown_.insert(tag.name).second)
             warn(unknown_lora(name, *finder_.library()));
     }
-    for (const LoraTag& tag : tags_in(run.settings.negative, run.settings))
+    for (const LoraTag& tag : tags_in(run.settings.negative, rules))
         warn(
             PartText::tr("The LoRA \"%1\" is left out, since its tag is in the negative prompt. To steer away from it, "
                          "give it a weight below 0 in the prompt.")

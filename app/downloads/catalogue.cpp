@@ -1,6 +1,7 @@
 #include "app/downloads/catalogue.h"
 
 #include "app/downloads/sites.h"
+#include "app/library/shared_parts.h"
 #include "app/support/text.h"
 #include "backends/platform/install.h"
 #include "render/pipeline/settings.h"
@@ -105,7 +106,7 @@ Catalogue read_catalogue() {
         if (const int width = part["text_width"].toInt(), channels = part["latent_channels"].toInt();
             width + channels > 0)
             catalogue.shared_parts[plain_sha256(part["sha256"].toString())] = {
-                .kind = part["kind"].toString().toStdString(), .latent_channels = channels, .text_widths = {width}};
+                .latent_channels = channels, .text_encoders = {{part["network"].toString().toStdString(), width}}};
     const auto whole = [](const RemoteFile& f) { return f.bytes > 0 && !f.sha256.isEmpty() && is_safe_path(f.path); };
     for (const QJsonValue row : root["sets"].toArray()) {
         const Offer& set = catalogue.sets.emplace_back(set_from(row, root["files"].toObject()));
@@ -126,18 +127,17 @@ const LibraryEntry* library_copy(const Library& library, const RemoteFile& file)
 }
 
 Offer without_shared_parts(const Catalogue& catalogue, const Library& library, Offer offer) {
-    const Workload* work = catalogue.workload_of(offer);
-    if (!work || !offer.is_model() || !offer.folder.isEmpty())
+    if (!catalogue.workload_of(offer) || !offer.is_model() || !offer.folder.isEmpty())
         return offer;
     std::erase_if(offer.files, [&](const RemoteFile& file) {
         const auto part = catalogue.shared_parts.find(file.sha256);
         if (part == catalogue.shared_parts.end())
             return false;
-        ModelInfo needing = part->second;
-        needing.family = work->family.toStdString();
-        needing.kind = "denoiser";
-        return std::ranges::any_of(library.fitting(part->second.kind, needing),
-                                   [](const LibraryEntry* entry) { return !entry->info.tiny; });
+        return std::ranges::any_of(library.entries(), [&needed = part->second](const LibraryEntry& entry) {
+            return entry.info.unsupported.empty() &&
+                   (needed.latent_channels > 0 ? holds_vae(entry, needed.latent_channels)
+                                               : holds(entry.info, needed.text_encoders.front()));
+        });
     });
     return offer;
 }

@@ -36,15 +36,6 @@ std::filesystem::path best_part(std::span<const LibraryEntry> entries, const QSt
     return best ? best->info.path : std::filesystem::path();
 }
 
-void share_vae(LibraryEntry& model, std::span<const LibraryEntry> entries) {
-    model.parts.vae = best_part(entries, "vae", [&](const LibraryEntry& entry) {
-        const ModelInfo& file = entry.info;
-        return file.latent_channels == model.info.latent_channels &&
-               (file.kind == "vae" ? !file.tiny && !is_foreign_vae(entry)
-                                   : lends_parts(file) && std::ranges::count(file.missing, "vae") == 0);
-    });
-}
-
 void share_text_encoders(LibraryEntry& model, std::span<const LibraryEntry> entries) {
     std::vector<std::filesystem::path>& files = model.parts.text_encoders;
     for (const TextEncoderType& type : model.info.missing_text_encoders) {
@@ -74,13 +65,21 @@ bool holds(const ModelInfo& file, const TextEncoderType& type) {
            std::ranges::count(file.missing_text_encoders, type) == 0;
 }
 
+bool holds_vae(const LibraryEntry& entry, int latent_channels) {
+    const ModelInfo& file = entry.info;
+    return file.latent_channels == latent_channels &&
+           (file.kind == "vae" ? !file.tiny && !is_foreign_vae(entry)
+                               : lends_parts(file) && std::ranges::count(file.missing, "vae") == 0);
+}
+
 void share_parts(LibraryEntry& model, std::span<const LibraryEntry> entries) {
     if (!model.is_model() || !transformer_of(model.info.family) || !model.info.unsupported.empty())
         return;
     model.parts = model.marks.parts;
     model.unfound_text_encoders.clear();
     if (model.parts.vae.empty() && std::ranges::count(model.info.missing, "vae") > 0)
-        share_vae(model, entries);
+        model.parts.vae = best_part(
+            entries, "vae", [&](const LibraryEntry& entry) { return holds_vae(entry, model.info.latent_channels); });
     share_text_encoders(model, entries);
 }
 

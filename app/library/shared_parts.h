@@ -13,6 +13,9 @@ bool holds(const ModelInfo& file, const TextEncoderType& type);
 /// Whether other models can use the parts that this one holds.
 bool lends_parts(const ModelInfo& file);
 
+/// Whether a transformer whose latents have so many channels would be given the VAE that the entry is, or holds.
+bool holds_vae(const LibraryEntry& entry, int latent_channels);
+
 /// Sets the model's parts to those that the user chose, and for the rest to the best among the entries.
 void share_parts(LibraryEntry& model, std::span<const LibraryEntry> entries);
 

@@ -53,7 +53,7 @@ void take_sampling(const std::optional<QString>& sampler, const std::optional<QS
 } // namespace
 
 Restored restore_settings(const PictureRecord& record, const std::filesystem::path& model, bool model_found,
-                          std::span<const PromptEmbedding> embeddings) {
+                          std::span<const PromptEmbedding> embeddings, const LanguageModel* language) {
     Settings settings{.model = model};
     take_prompts(record, settings);
     take_one_of(record.noise, noises(), settings.noise);
@@ -80,7 +80,7 @@ Restored restore_settings(const PictureRecord& record, const std::filesystem::pa
         settings.width = size.width();
         settings.height = size.height();
     }
-    return {settings, judge(record, settings, model_found, embeddings)};
+    return {settings, judge(record, settings, model_found, embeddings, language)};
 }
 
 QString bare_model_name(QString name) {

@@ -45,8 +45,8 @@ public:
     }
 
     /// AND, unknown embeddings, and comments, which most apps draw as words.
-    void lacking_syntax(const std::string& text, std::span<const PromptEmbedding> embeddings) {
-        const Prompt prompt(text, weighting_named(settings.weighting), embeddings);
+    void lacking_syntax(const std::string& text, std::span<const PromptEmbedding> embeddings, const LanguageModel* language) {
+        const Prompt prompt(text, rules_for(settings.weighting, language), embeddings);
         for (const PromptMark& mark : prompt.marks()) {
             const QString written = to_qt(mark.at.of(text)).simplified();
             const QString phrase = tr("%1: left out of the prompt").arg(written.left(longest_quote));
@@ -137,12 +137,12 @@ private:
 } // namespace
 
 Verdict judge(const PictureRecord& record, const Settings& settings, bool model_found,
-              std::span<const PromptEmbedding> embeddings) {
+              std::span<const PromptEmbedding> embeddings, const LanguageModel* language) {
     Judge judge{record, settings};
     judge.model(model_found);
     judge.prompts();
-    judge.lacking_syntax(settings.prompt, embeddings);
-    judge.lacking_syntax(settings.negative, embeddings);
+    judge.lacking_syntax(settings.prompt, embeddings, language);
+    judge.lacking_syntax(settings.negative, embeddings, language);
     judge.seed();
     judge.number(Verdict::tr("steps"), record.steps, settings.steps);
     judge.number(Verdict::tr("guidance"), record.cfg, settings.cfg);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/pictures/record.h"
+#include "app/prompts/language_model.h"
 #include "render/text/embedding_names.h"
 
 #include <QCoreApplication>
@@ -21,6 +22,6 @@ struct Verdict {
 
 /// Compares what a picture says with the settings that it will be drawn with. All its parts count as missing.
 Verdict judge(const PictureRecord& record, const Settings& settings, bool model_found,
-              std::span<const PromptEmbedding> embeddings);
+              std::span<const PromptEmbedding> embeddings, const LanguageModel* language);
 
 } // namespace tintype

@@ -64,7 +64,8 @@ public:
         const double most = ModelParts::max_lora_weight;
         Lora lora{file ? file->info.path : "", std::clamp(use.weight, -most, most),
                   std::clamp(use.text_weight.value_or(use.weight), -most, most)};
-        const std::vector tags = Prompt(settings.prompt, weighting_named(settings.weighting)).loras();
+        const LanguageModel* language = model ? language_model_of(model->info.family) : nullptr;
+        const std::vector tags = Prompt(settings.prompt, rules_for(settings.weighting, language)).loras();
         for (const LoraTag& tag : tags | std::views::reverse) {
             const Entries named = finder.library()->named(to_qt(tag.name), "lora");
             if (file && named == Entries{file})
@@ -149,7 +150,7 @@ const LibraryEntry* model_of(const PictureRecord& record, ModelFinder& finder, c
 Restored restore_picture(const PictureRecord& record, const LibraryEntry* model, ModelFinder& finder) {
     const bool found = model && model_of(record, finder, model) == model;
     const PromptNames names = model ? PromptNames(finder.library(), model->info) : PromptNames();
-    Restored restored = restore_settings(record, model ? model->info.path : "", found, names.embeddings);
+    Restored restored = restore_settings(record, model ? model->info.path : "", found, names.embeddings, names.language);
     if (found && is_another_file(record.model_hash, *model, *finder.library())) {
         restored.verdict.same.removeAll(Verdict::tr("model"));
         restored.verdict.different << Verdict::tr("model: another file of that name");

@@ -18,7 +18,7 @@ public:
     DeviceLimits limits() const override {
         // Some drivers refuse an allocation that is within their stated limit but near the size of the heap.
         const std::uint64_t largest = std::min(gpu_.adapter.max_buffer_bytes, gpu_.adapter.device_memory_bytes() / 2);
-        return {largest / buffer_alignment * buffer_alignment, std::uint64_t{32} << 20, tuning_.submission_flops()};
+        return {largest / buffer_alignment * buffer_alignment, std::uint64_t{48} << 20, tuning_.submission_flops()};
     }
 
     MemoryUse memory_use() override { return gpu_.memory_use(); }

@@ -47,8 +47,8 @@ void main() {
 
     total /= float(8 * p.vectors);
     const float mean = p.centred != 0 ? total.x : 0;
-    const float variance = total.y - mean * mean; // max() could drop its NaN.
-    const float scale = inversesqrt((variance < 0 ? 0 : variance) + p.epsilon);
+    // Rounding can take a variance below 0. A comparison with 0 is compiled into max(), which drops NaNs.
+    const float scale = inversesqrt(abs(total.y - mean * mean) + p.epsilon);
     const uvec4 ones = pack4(vec4(1)).xxxx;
     for (uint first = thread & p.team - 1; first < p.vectors; first += batch * p.team) {
         uvec4 weights[batch], biases[batch], gains[batch], added[batch];

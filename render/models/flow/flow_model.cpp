@@ -4,7 +4,7 @@
 #include "render/models/guidance.h"
 #include "render/sampling/noise_rules.h"
 #include "render/sampling/schedule.h"
-#include "render/text/drawn_text.h"
+#include "render/text/prompt.h"
 
 #include <format>
 
@@ -49,13 +49,7 @@ private:
 };
 
 std::string without_tags(const std::string& prompt, const Settings& settings) {
-    if (settings.weighting == "plain")
-        return prompt;
-    DrawnText drawn(prompt);
-    std::vector<PromptMark> marks;
-    std::vector<LoraTag> loras;
-    drawn.drop_tags(marks, loras);
-    return drawn.text();
+    return settings.weighting == "plain" ? prompt : Prompt(prompt, Weighting::tags_only).text_at(1, 1);
 }
 
 } // namespace

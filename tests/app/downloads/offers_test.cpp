@@ -364,10 +364,11 @@ private slots:
                 names << QFileInfo(file.path).baseName();
             return names.join(' ');
         };
-        const ModelInfo qwen{.path = "a", .kind = "text-encoder", .text_widths = {2560}};
+        const ModelInfo qwen{.path = "a", .kind = "text-encoder", .text_encoders = {{"qwen3", 2560}}};
         const ModelInfo vae{.path = "b", .kind = "vae", .latent_channels = 16};
         const ModelInfo tiny{.path = "c", .kind = "vae", .latent_channels = 16, .tiny = true};
-        QCOMPARE(fetched("zimage-turbo-q4", {tiny}), "z_image_turbo-Q4_K Qwen3-4B-Q4_K_M ae taef1");
+        const ModelInfo foreign{.path = "d", .name = "sd3_vae", .kind = "vae", .latent_channels = 16};
+        QCOMPARE(fetched("zimage-turbo-q4", {tiny, foreign}), "z_image_turbo-Q4_K Qwen3-4B-Q4_K_M ae taef1");
         QCOMPARE(fetched("zimage-turbo-q4", {qwen, vae}), "z_image_turbo-Q4_K taef1");
         QCOMPARE(fetched("flux2-klein-4b-bf16", {qwen, vae}), "flux-2-klein-4b flux2-vae");
     }

@@ -263,6 +263,8 @@ private slots:
         QVERIFY(found.json()["vae"] == "ae" && found.json()["steps"] == 8);
         VERIFY_CONTAINS(found.err, "reads no negative prompt at a guidance of 1");
         VERIFY_CONTAINS(found.err, "Clip skip does nothing");
+        const Outcome sign = plan({"a #1 sign <lora:absent>", "--model", fox.last()}); // No comment hides the tag.
+        VERIFY_CONTAINS(sign.err, "\"absent\"");
         const Outcome odd = plan(fox + QStringList{"--size", "1024x1000"});
         VERIFY_EXIT(odd, 2);
         VERIFY_CONTAINS(odd.err, "Use 992 or 1008.");
