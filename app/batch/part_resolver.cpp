@@ -30,7 +30,10 @@ void note_file(Run& run, const LibraryEntry& file, const LoraReport& report = {}
 /// The files of one family's fine-tunes differ by a few megabytes, and those of pruned or quantised ones by far more.
 std::string build_of(const LibraryEntry& model) {
     constexpr double unit = 200e6;
-    return model.bytes < unit ? std::string() : std::format("{} {:.0f}", model.info.family, double(model.bytes) / unit);
+    const char* manner = model.info.told_guidance ? " told" : ""; // One pass a step at any guidance.
+    return double(model.bytes) < unit
+               ? std::string()
+               : std::format("{} {:.0f}{}", model.info.family, double(model.bytes) / unit, manner);
 }
 
 void require_size(const Settings& settings, const ModelInfo& model) {

@@ -107,6 +107,9 @@ private:
     }
 
     std::vector<Offer> offers_for(const QString& name) {
+        for (const Offer* set : catalogue_.quantisations(name))
+            if (library_copy(*library_, set->files.front()))
+                return {*set};
         if (const Offer* set = suited_offer(catalogue_, name, computer()).offer)
             return {*set};
         if (!name.contains('/') && !name.contains(':'))

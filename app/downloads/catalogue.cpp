@@ -16,16 +16,13 @@ namespace {
 constexpr int catalogue_version = 1;
 
 // Catalogues of earlier releases name neither shapes nor guidance.
-Workload workload_from(const QJsonValue& row) {
+Workload workload_from(const QString& key, const QJsonValue& row) {
     constexpr int most_unguided_steps = 8;
     const QString family = row["family"].toString();
     const int steps = row["steps"].toInt();
-    return {row["title"].toString(),
-            family,
-            row["shapes"].toString(family == "sd1" ? "sd15" : family == "sd2" ? "sd21" : family),
-            row["side"].toInt(),
-            steps,
-            row["cfg"].toDouble(steps > most_unguided_steps ? Settings().cfg : 1)};
+    const QString usual = family == "sd1" ? "sd15" : family == "sd2" ? "sd21" : family;
+    return {row["title"].toString(), family, row["shapes"].toString(key == "sdxs" || key == "vega" ? key : usual),
+            row["side"].toInt(),     steps,  row["cfg"].toDouble(steps > most_unguided_steps ? Settings().cfg : 1)};
 }
 
 /// A set has the kind, the licence and the page of its first file.
@@ -98,7 +95,7 @@ Catalogue read_catalogue() {
     Catalogue catalogue{.first_choices = root["first_choices"].toVariant().toStringList()};
     const QJsonObject workloads = root["workloads"].toObject();
     for (const QString& key : workloads.keys())
-        catalogue.workloads[key] = workload_from(workloads[key]);
+        catalogue.workloads[key] = workload_from(key, workloads[key]);
     const QJsonObject quantised = root["quantised"].toObject();
     for (const QString& model : quantised.keys())
         catalogue.quantised[model.toLower()] = quantised[model].toVariant().toStringList();

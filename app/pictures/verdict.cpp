@@ -45,7 +45,8 @@ public:
     }
 
     /// AND, unknown embeddings, and comments, which most apps draw as words.
-    void lacking_syntax(const std::string& text, std::span<const PromptEmbedding> embeddings, const LanguageModel* language) {
+    void lacking_syntax(const std::string& text, std::span<const PromptEmbedding> embeddings,
+                        const LanguageModel* language) {
         const Prompt prompt(text, rules_for(settings.weighting, language), embeddings);
         for (const PromptMark& mark : prompt.marks()) {
             const QString written = to_qt(mark.at.of(text)).simplified();

@@ -2,6 +2,7 @@
 
 #include "app/library/shared_parts.h"
 #include "app/prompts/prompt_names.h"
+#include "app/support/numbers.h"
 #include "app/support/setting_fields.h"
 #include "app/support/text.h"
 #include "render/text/prompt.h"
@@ -29,6 +30,22 @@ Entries files_for(const FileUse& use, std::string_view kind, const Library& libr
 /// Apps have many kinds of hash, and only ten digits are sure to be the start of a file's SHA-256.
 bool is_another_file(const std::optional<QString>& hash, const LibraryEntry& file, const Library& library) {
     return hash && hash->size() == 10 && !file.sha256.isEmpty() && !library.with_hash(*hash);
+}
+
+/// Other apps keep the number that FLUX.1 dev is told apart from CFG, which they leave at 1.
+PictureRecord as_read_by(const ModelInfo& model, PictureRecord record) {
+    if (const std::optional told = read_decimal(record.other.value("Distilled CFG Scale")); told && model.told_guidance)
+        record.cfg = told;
+    return record;
+}
+
+void fit_size(const ModelInfo& model, Restored& restored) {
+    Settings& settings = restored.settings;
+    const QSize stated(settings.width, settings.height), size = nearest_size(stated, model.size_multiple);
+    settings.width = size.width();
+    settings.height = size.height();
+    if (size != stated && restored.verdict.same.removeOne(Verdict::tr("size")))
+        restored.verdict.different << Verdict::tr("size: this model draws %1x%2").arg(size.width()).arg(size.height());
 }
 
 class PartRestorer {
@@ -150,7 +167,10 @@ const LibraryEntry* model_of(const PictureRecord& record, ModelFinder& finder, c
 Restored restore_picture(const PictureRecord& record, const LibraryEntry* model, ModelFinder& finder) {
     const bool found = model && model_of(record, finder, model) == model;
     const PromptNames names = model ? PromptNames(finder.library(), model->info) : PromptNames();
-    Restored restored = restore_settings(record, model ? model->info.path : "", found, names.embeddings, names.language);
+    Restored restored = restore_settings(model ? as_read_by(model->info, record) : record,
+                                         model ? model->info.path : "", found, names.embeddings, names.language);
+    if (model)
+        fit_size(model->info, restored);
     if (found && is_another_file(record.model_hash, *model, *finder.library())) {
         restored.verdict.same.removeAll(Verdict::tr("model"));
         restored.verdict.different << Verdict::tr("model: another file of that name");

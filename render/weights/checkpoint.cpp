@@ -73,7 +73,7 @@ PartFile open_part(const std::filesystem::path& path, std::string_view kind) {
                         std::format("Choose a file that holds only {}.", kind_label(kind)));
     if (!lent && !part.unsupported.empty())
         throw bad_input(std::format("{} has {}, which Tintype does not support yet.", to_utf8(path), part.unsupported),
-                        "Choose a version of it in 16 bits, in fp8, or in GGUF from Q2_K to Q8_0.");
+                        "Choose the usual network, in 16 bits, in fp8, or in GGUF from Q2_K to Q8_0.");
     return {open_model_files(path), lent};
 }
 

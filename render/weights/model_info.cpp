@@ -18,6 +18,8 @@
 namespace tintype {
 namespace {
 
+constexpr int clip_positions = 77;
+
 struct Kind {
     std::string_view name;
     std::string_view label;
@@ -141,6 +143,8 @@ ModelInfo describe_model(const std::filesystem::path& path) {
             model.text_encoders.push_back(type_of(encoder));
             if (model.unsupported.empty())
                 model.unsupported = unsupported_quantisation(encoder.tensors);
+            if (extent(encoder, "embeddings.position_embedding.weight", 0) > clip_positions)
+                model.unsupported = "a CLIP for longer texts";
         }
     }
     if (files.is_folder)

@@ -86,11 +86,15 @@ Backend Session::load_backend(const DeviceEntry& entry) {
 }
 
 // The choice is made again for every request, so a device whose fault has passed is soon back.
-void Session::prepare_device(const DeviceChoice& choice, std::uint64_t model_bytes, const std::stop_token& stop) {
+void Session::prepare_device(const DeviceChoice& choice, std::uint64_t model_bytes, const std::stop_token& stop,
+                             Advising advising) {
     for (bool detected_again = false;; detected_again = true) {
         const DeviceOverview overview = detector_.detect(choice, Testing::as_needed, model_bytes, stop);
         const DeviceEntry& entry = chosen_entry(overview, choice);
-        for (const Advice& advice : doctor::advice_for_picture(overview, detector_.surveys(choice)))
+        const std::vector all_advice = advising == Advising::yes
+                                           ? doctor::advice_for_picture(overview, detector_.surveys(choice))
+                                           : std::vector<Advice>();
+        for (const Advice& advice : all_advice)
             if (const std::string subject = advice.problem.substr(0, advice.problem.find(". "));
                 told_.insert(subject).second)
                 send_(message::Notice{advice.problem + (advice.fix.empty() ? "" : " ") + advice.fix +
@@ -190,7 +194,7 @@ message::Reply Session::handle(const message::Foresee& request, const std::stop_
                                                                    : blank_model(request.published, request.weights);
     const std::unique_ptr<Model> reader =
         request.text_weights == request.weights ? nullptr : blank_model(request.published, request.text_weights);
-    prepare_device(request.choice, request.published.empty() ? bytes_of_model(settings.model) : 0, stop);
+    prepare_device(request.choice, request.published.empty() ? bytes_of_model(settings.model) : 0, stop, Advising::no);
     pipeline_.reset();
     Residency residency(*device_, {request.choice.memory_limit});
     Speeds speeds(*device_, request.choice.memory_limit, stop);

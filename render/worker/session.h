@@ -33,7 +33,10 @@ private:
     message::Reply handle(const message::ListDevices& request, const std::stop_token& stop);
     message::Picture draw(const message::Generate& request, SamplerState& state, const std::stop_token& stop);
 
-    void prepare_device(const DeviceChoice& choice, std::uint64_t model_bytes, const std::stop_token& stop);
+    /// Advice is given once, so not to a request whose notices nobody reads.
+    enum class Advising : bool { no, yes };
+    void prepare_device(const DeviceChoice& choice, std::uint64_t model_bytes, const std::stop_token& stop,
+                        Advising advising = Advising::yes);
     std::uint64_t bytes_of_model(const std::filesystem::path& model);
     Backend load_backend(const DeviceEntry& entry);
     void close();

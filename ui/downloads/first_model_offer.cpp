@@ -1,5 +1,6 @@
 #include "ui/downloads/first_model_offer.h"
 
+#include "app/library/entry_text.h"
 #include "backends/platform/install.h"
 #include "ui/downloads/download_status.h"
 #include "ui/widgets/controls.h"
@@ -43,9 +44,8 @@ Suggestion FirstModelOffer::offer() const {
 
 bool FirstModelOffer::needed() const {
     const auto is_full = [starter = install::starter_model()](const LibraryEntry& entry) {
-        const bool whole =
-            entry.info.missing.empty() || entry.info.kind == "denoiser"; // Its parts are files of their own.
-        return entry.is_model() && whole && entry.info.unsupported.empty() && entry.info.path != starter;
+        return entry.is_model() && still_missing(entry).isEmpty() && entry.info.unsupported.empty() &&
+               entry.info.path != starter;
     };
     // Before the first look through the folders, not even the starter is there.
     const LibraryPtr library = session_.models.library();

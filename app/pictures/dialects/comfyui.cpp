@@ -152,7 +152,9 @@ private:
 
         QStringList inputs = node->inputs.keys();
         inputs.removeIf([&](const QString& name) { return name != role && !name.startsWith("conditioning"); });
-        if (!node->inputs[role].isString() && !record_.features.contains(node->type))
+        if (node->type == "FluxGuidance") // Under the name that Forge gives it.
+            record_.other.insert("Distilled CFG Scale", graph_.value(*node, {"guidance"}).value_or(""));
+        else if (!node->inputs[role].isString() && !record_.features.contains(node->type))
             record_.features << node->type;
         std::optional<QString> joined;
         for (const QString& name : inputs)

@@ -66,8 +66,9 @@ Grid FlowModel::grid_of(const Settings& settings) {
     constexpr int multiple = vae::pixels_per_latent * Grid::patch_side;
     for (const int side : {settings.width, settings.height})
         if (const int above = (side / multiple + 1) * multiple; side % multiple != 0)
-            throw bad_input(std::format("This model draws sides that are multiples of {}, and {} is not.", multiple, side),
-                            std::format("Use {}.", above));
+            throw bad_input(
+                std::format("This model draws sides that are multiples of {}, and {} is not.", multiple, side),
+                std::format("Use {}.", above));
     return {settings.height / multiple, settings.width / multiple};
 }
 

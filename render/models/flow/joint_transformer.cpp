@@ -87,7 +87,8 @@ Heads Heads::of_text(const nn::Parameters& p, const JointShape& shape) {
 }
 
 JointTransformer::JointTransformer(nn::Source& source, const JointShape& shape, const Fittings& fittings)
-    : shape_(shape), fittings_(fittings), patches_in_(hushed_linear(source, "x_embedder", fittings.patch_width(), shape)),
+    : shape_(shape), fittings_(fittings),
+      patches_in_(hushed_linear(source, "x_embedder", fittings.patch_width(), shape)),
       text_in_(hushed_linear(source, "context_embedder", fittings.text_width, shape)),
       patches_out_(nn::Parameters(source) / "proj_out", shape.width, fittings.patch_width(), shape.bias) {
     const nn::Parameters p = nn::Parameters(source) / "norm_out";
@@ -104,8 +105,8 @@ Tensor JointTransformer::operator()(const Step& step) const {
     for (int token = 0; token < step.text.shape().width; ++token)
         positions.push_back(text_position(token));
     const Rotary& rotary = shape_.rotary;
-    const Surroundings around{step.modulation, step.graph.given(rotary.turns(positions), rotary.head_size(), DType::f32),
-                              shape_.heads()};
+    const Surroundings around{
+        step.modulation, step.graph.given(rotary.turns(positions), rotary.head_size(), DType::f32), shape_.heads()};
 
     Tensor picture = patches_in_(step.patches), text = step.text;
     for (const DoubleBlock& block : double_blocks_)

@@ -8,7 +8,8 @@
 
 namespace tintype::flow {
 
-/// Their residual stream outgrows f16. It is only ever read through a norm, so all that is added to it is scaled by this.
+/// Their residual stream outgrows f16. It is only ever read through a norm, so all that is added to it is scaled by
+/// this.
 constexpr float stream_hush = 1.0F / 32;
 
 struct JointShape {

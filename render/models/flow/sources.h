@@ -18,7 +18,8 @@ public:
     nn::StoredSource& text_encoder_2() { return text_encoder_2_; }
     nn::StoredSource& transformer() { return transformer_; }
 
-    /// As the scheduler's config has it: fixed, or rising with the picture's size. The arguments serve where it is silent.
+    /// As the scheduler's config has it: fixed, or rising with the picture's size. The arguments serve where it is
+    /// silent.
     Shift shift(double fixed, bool by_size) const;
 
     /// Adds the decoder, and refuses a transformer with tensors that nothing has asked for.

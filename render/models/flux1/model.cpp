@@ -10,7 +10,7 @@ namespace tintype::flux1 {
 namespace {
 
 /// Of the texts that each was trained on, in T5's tokens.
-constexpr int dev_length = 512, schnell_length = 256;
+constexpr int dev_length = Reader::max_length, schnell_length = 256;
 
 constexpr clip::Config published_clip{49408, ClipTokenizer::chunk_length, 768, 3072, 12, 12, 12,
                                       1e-5F, Activation::quick_gelu,      0,   {}};

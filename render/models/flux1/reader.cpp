@@ -17,13 +17,21 @@ std::vector<float> Reader::summary(Residency& residency, const std::string& prom
 std::vector<flow::Text> Reader::operator()(Residency& residency, std::span<const std::string> prompts,
                                            const std::stop_token& stop) const {
     std::vector<flow::Text> texts;
-    std::vector<std::vector<std::int32_t>> tokens;
+    struct Group {
+        std::vector<std::size_t> places;
+        std::vector<language::Ids> tokens;
+    };
+    std::map<int, Group> by_length;
     for (const std::string& prompt : prompts) {
+        language::Ids tokens = t5_tokenizer_.encode(prompt);
+        Group& group = by_length[std::ssize(tokens) > length_ ? max_length : length_];
+        group.places.push_back(texts.size());
+        group.tokens.push_back(std::move(tokens));
         texts.push_back({.pooled = summary(residency, prompt, stop)});
-        tokens.push_back(t5_tokenizer_.encode(prompt));
     }
-    for (auto text = texts.begin(); std::vector<float>& states : t5_(residency, tokens, length_, stop))
-        text++->states = std::move(states);
+    for (const auto& [length, group] : by_length)
+        for (auto place = group.places.begin(); language::Rows& states : t5_(residency, group.tokens, length, stop))
+            texts[*place++].states = std::move(states);
     return texts;
 }
 

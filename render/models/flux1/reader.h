@@ -11,7 +11,9 @@ namespace tintype::flux1 {
 /// T5 gives the text's tokens, and CLIP a summary of the first 75 of its own.
 class Reader final : public flow::Reader {
 public:
-    /// T5's texts are cut or padded to `length`.
+    static constexpr int max_length = 512;
+
+    /// T5's texts are padded to `length`. Longer ones are padded or cut to `max_length`.
     Reader(ClipTokenizer clip_tokenizer, clip::TextEncoder clip, t5::TextEncoder t5, int length)
         : clip_tokenizer_(std::move(clip_tokenizer)), clip_(std::move(clip)), t5_(std::move(t5)), length_(length) {}
 

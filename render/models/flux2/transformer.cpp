@@ -24,7 +24,8 @@ Transformer::Transformer(nn::Source& source, const Config& config)
     const flow::JointShape& shape = config.shape;
     const auto to_width = [&](const nn::Parameters& p, int in) { return nn::Linear(p, in, shape.width, shape.bias); };
     const auto widening = [&](const nn::Parameters& p) {
-        return flow::Widening{{{p / "value", p / "gate"}, shape.width, shape.hidden, shape.bias}, Activation::silu, true};
+        return flow::Widening{
+            {{p / "value", p / "gate"}, shape.width, shape.hidden, shape.bias}, Activation::silu, true};
     };
     const auto picture = Adaptive::add<2>(growing_modulation(), root / "double_stream_modulation_img.linear", shape);
     const auto text = Adaptive::add<2>(growing_modulation(), root / "double_stream_modulation_txt.linear", shape);
@@ -39,7 +40,8 @@ Transformer::Transformer(nn::Source& source, const Config& config)
     }
     for (std::size_t i = 0; i < config.single_blocks; ++i) {
         const nn::Parameters p = root / "single_transformer_blocks" / i / "attn";
-        add(flow::SingleBlock{Heads::of(p, shape), widening(p), to_width(p / "to_out", shape.width + shape.hidden), both});
+        add(flow::SingleBlock{Heads::of(p, shape), widening(p), to_width(p / "to_out", shape.width + shape.hidden),
+                              both});
     }
 }
 

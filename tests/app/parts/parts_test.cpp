@@ -265,6 +265,12 @@ private slots:
         VERIFY_CONTAINS(found.err, "Clip skip does nothing");
         const Outcome sign = plan({"a #1 sign <lora:absent>", "--model", fox.last()}); // No comment hides the tag.
         VERIFY_CONTAINS(sign.err, "\"absent\"");
+        VERIFY_EXIT(run({"generate", "a fox", "--backend", "cpu", "--size", "24x24", "--steps", "1", "--model",
+                         "starter", "-o", "odd.png"}),
+                    0);
+        const Outcome rounded = plan({"--like", "odd.png", "--model", fox.last()});
+        VERIFY_EXIT(rounded, 0);
+        VERIFY_CONTAINS(rounded.err, QRegularExpression("Will differ: .*size: this model draws (16x16|32x32)"));
         const Outcome odd = plan(fox + QStringList{"--size", "1024x1000"});
         VERIFY_EXIT(odd, 2);
         VERIFY_CONTAINS(odd.err, "Use 992 or 1008.");

@@ -225,6 +225,15 @@ private slots:
         QVERIFY(denoised(*together[1], second) == denoised(*model->prompt(residency, second, {}), second));
     }
 
+    void schnellReadsPastItsUsualLength() {
+        Settings settings = settingsOf("flux1-schnell");
+        const std::string start = QString("red fox, ").repeated(110).toStdString();
+        settings.prompt = start + "at dusk";
+        const std::vector dusk = draw(settings);
+        settings.prompt = start + "in a blizzard";
+        QVERIFY(draw(settings) != dusk);
+    }
+
     void modulationGoesOnPastItsFirstPass() {
         const Settings settings = settingsOf("zimage");
         const std::unique_ptr<Model> model = open_model(settings.model);

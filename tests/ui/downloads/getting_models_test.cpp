@@ -244,7 +244,9 @@ private slots:
         const message::Foresee large{{.width = 1024, .height = 1024}, {}, "flux1", "f16", "f16"};
 
         forecasts.setEnabled(true);
+        QSignalSpy began(&desk.session.worker, &WorkerClient::requestBegan);
         QVERIFY(forecasts.ask(large, device).pending);
+        QVERIFY(began.wait(patience_ms));
         desk.session.queue.add({.runs = {{small}}, .destination = desk.session.destination()});
         connect(&desk.session.queue, &JobQueue::drained, this, [&] { forecasts.setEnabled(false); });
         QVERIFY(desk.drains());
