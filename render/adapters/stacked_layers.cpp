@@ -1,5 +1,6 @@
 #include "render/adapters/stacked_layers.h"
 
+#include <algorithm>
 #include <cmath>
 #include <future>
 

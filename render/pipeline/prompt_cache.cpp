@@ -49,7 +49,8 @@ void PromptCache::trim() {
     std::size_t count = 0;
     prompts_.remove_if([&](const std::unique_ptr<Prompted>& prompted) {
         bytes += prompted->host_bytes();
-        return ++count > 1 && (count > max_prompts || bytes > max_bytes);
+        ++count;
+        return count > 1 && (count > max_prompts || bytes > max_bytes);
     });
 }
 

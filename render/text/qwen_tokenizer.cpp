@@ -6,6 +6,7 @@
 
 #include <array>
 #include <format>
+#include <utility>
 
 namespace tintype {
 

@@ -78,6 +78,7 @@ int size_embedding_width(const Component& unet) {
 std::vector<TextEncoderType> needed_text_encoders(const Checkpoint& checkpoint) {
     if (const Layout::Transformer* layout = transformer_of(checkpoint.family)) {
         std::vector<TextEncoderType> types;
+        types.reserve(layout->text.size());
         for (const Layout::TextInput& input : layout->text)
             types.push_back({std::string(input.network), extent(checkpoint.denoiser, input.weight, 1) / input.states});
         return types;

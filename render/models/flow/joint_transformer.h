@@ -55,8 +55,8 @@ struct Widening {
 /// The layers that make queries, keys and values, and the norms of their heads.
 struct Heads {
     /// Those for the picture, or for both.
-    static Heads of(const nn::Parameters& attention, const JointShape& shape);
-    static Heads of_text(const nn::Parameters& attention, const JointShape& shape);
+    static Heads of(const nn::Parameters& parameters, const JointShape& shape);
+    static Heads of_text(const nn::Parameters& parameters, const JointShape& shape);
 
     nn::Linear qkv;
     nn::RmsNorm norm_q, norm_k;

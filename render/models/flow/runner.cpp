@@ -83,6 +83,7 @@ std::vector<Runner::Turn> Runner::prepare(Residency& residency, const Transforme
         embedded.push_back(graph->evaluate(residency, Stage::conditioning, stop));
     }
     std::vector<Turn> turns;
+    turns.reserve(texts.size());
     for (std::size_t i = 0; i < texts.size(); ++i)
         turns.push_back({step_graph(dtype, transformer, grid, std::move(embedded[i]), longest),
                          i > 0 && texts[i].pooled == texts[0].pooled

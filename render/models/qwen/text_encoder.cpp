@@ -130,6 +130,7 @@ std::shared_ptr<const Graph> TextEncoder::pass(DType activations, std::span<cons
         layer(texts, config_.heads);
     for (const Text& text : texts) {
         std::vector<Tensor> tapped;
+        tapped.reserve(taps_.size());
         for (const int tap : taps_)
             tapped.push_back(text.states[static_cast<std::size_t>(tap - 1)]);
         graph->output(graph->concatenate(tapped));
