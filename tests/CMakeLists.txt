@@ -32,7 +32,8 @@ function(tintype_test_with_lavapipe name)
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
     if(prefix)
         file(GLOB driver ${prefix}/share/vulkan/icd.d/lvp_icd*.json)
-        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+        # Without a runtime folder Mesa makes one, and crashes if another test does so at the same moment.
+        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT XDG_RUNTIME_DIR=${PROJECT_BINARY_DIR}
             VK_ADD_DRIVER_FILES=${driver} VK_ADD_LAYER_PATH=${prefix}/share/vulkan/explicit_layer.d
             MESA_SHADER_CACHE_DIR=${prefix}-cache LD_LIBRARY_PATH=${prefix}/lib
             VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation

@@ -69,7 +69,7 @@ void OfferCard::setModel(const QString& id) {
     model_ = id;
     const std::vector<const Offer*> offers = session_.downloads.catalogue().quantisations(id);
     for (const Offer* offer : offers)
-        quantisation_->addItem({}, offer->id);
+        quantisation_->addItem(offer->title, offer->id);
     quantisation_->setCurrentIndex(quantisation_->count() - 1);
     quantisation_->show();
     setOffer(*offers.back());

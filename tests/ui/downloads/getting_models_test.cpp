@@ -234,6 +234,17 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(!desk.window.findChild<FirstModelOffer*>()->isVisible(), patience_ms);
     }
 
+    void a_card_gets_the_chosen_quantisation() {
+        qunsetenv("TINTYPE_CATALOGUE");
+        Desk desk(*home_);
+        auto& choice = desk.get<QComboBox>("quantisation");
+        QCOMPARE(choice.currentText(), "4-bit");
+        QTest::keyClick(&choice, Qt::Key_Up);
+        QCOMPARE(choice.currentText(), "8-bit");
+        choice.parent()->findChild<QPushButton*>("getOffer")->click();
+        QVERIFY(desk.session.downloads.find("zimage-turbo-q8") && !desk.session.downloads.find("zimage-turbo-q4"));
+    }
+
     void a_forecast_gives_way_to_a_picture() {
         Desk desk(*home_);
         QVERIFY(desk.opens());
