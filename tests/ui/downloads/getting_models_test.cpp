@@ -237,7 +237,7 @@ private slots:
     void a_card_gets_the_chosen_quantisation() {
         qunsetenv("TINTYPE_CATALOGUE");
         Desk desk(*home_);
-        auto& choice = desk.get<QComboBox>("quantisation");
+        auto& choice = *desk.window.findChildren<QComboBox*>("quantisation").at(1); // The first is a link's.
         QCOMPARE(choice.currentText(), "4-bit");
         QTest::keyClick(&choice, Qt::Key_Up);
         QCOMPARE(choice.currentText(), "8-bit");
