@@ -357,6 +357,7 @@ private slots:
         const Catalogue catalogue = read_catalogue();
         const auto fetched = [&](const char* id, const std::vector<ModelInfo>& parts) {
             std::vector<LibraryEntry> entries;
+            entries.reserve(parts.size());
             for (const ModelInfo& part : parts)
                 entries.push_back({.info = part});
             QStringList names;
