@@ -32,7 +32,9 @@ struct View {
 };
 
 /// `gelu` is the exact form, with erf, and `tanh_gelu` its usual approximation; `quick_gelu` is x * sigmoid(1.702 x).
-enum class Activation : std::uint8_t { none, silu, gelu, quick_gelu, relu, tanh_gelu };
+/// `leaky_relu` has this slope below 0.
+enum class Activation : std::uint8_t { none, silu, gelu, quick_gelu, relu, tanh_gelu, leaky_relu };
+constexpr float leaky_slope = 0.2F;
 
 /// How a prepared weight is laid out is the backend's own affair; its View gives only rows and cols.
 enum class WeightKind : std::uint8_t {

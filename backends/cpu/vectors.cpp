@@ -99,6 +99,9 @@ void activate(Floats values, Activation activation) {
         } else if (activation == Activation::relu) {
             for (float& value : values)
                 value = std::max(value, 0.0F); // In this order, a NaN stays one.
+        } else if (activation == Activation::leaky_relu) {
+            for (float& value : values)
+                value = std::max(value, leaky_slope * value);
         } else if (activation != Activation::none) {
             const float slope = activation == Activation::quick_gelu ? 1.702F : 1.0F;
             for (float& value : values)

@@ -13,6 +13,7 @@
     X(128,  64, 64, 2, 2, 3) \
     X( 64, 160, 64, 2, 2, 3) \
     X( 64,  64, 64, 2, 2, 4) \
+    X(128,  32, 64, 4, 1, 3) \
     X(128,  16, 64, 4, 1, 3)
 
 //     slice_width slices row_warps warp_rows keys biased

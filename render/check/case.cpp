@@ -124,7 +124,7 @@ std::string mention(bool condition, std::string_view text) {
 }
 
 std::string mention(Activation activation) {
-    constexpr std::array names{"", " silu", " gelu", " quick_gelu", " relu", " tanh_gelu"};
+    constexpr std::array names{"", " silu", " gelu", " quick_gelu", " relu", " tanh_gelu", " leaky_relu"};
     return names.at(static_cast<std::size_t>(activation));
 }
 

@@ -104,6 +104,7 @@ std::vector<ConvRow> conv_rows() {
         {{1, 19, 15, 19, 15, 1, 1, false, gelu}, 320, 8, bias},
         {{1, 9, 11, 9, 11, 1, 1, false, quick_gelu}, 320, 320, sample_bias},
         {{1, 9, 11, 9, 11, 1, 1, false, relu}, 64, 64, bias},
+        {{1, 9, 11, 9, 11, 1, 1, false, leaky_relu}, 160, 32, bias},
         {{2, 9, 7, 7, 5, 1, 0}, 32, 32, bias},
         {{2, 9, 7, 9, 7}, 32, 32, bias | with_nan},
         {{2, 9, 7, 9, 7}, 32, 72, bias | sample_bias | residual | vast},
@@ -126,6 +127,7 @@ std::vector<ConvRow> conv_rows() {
         // Large enough for a backend to fold the filter.
         {{2, 19, 15, 38, 30, 1, 1, true}, 40, 24, bias},
         {{1, 16, 33, 32, 66, 1, 1, true}, 8, 136},
+        {{1, 19, 15, 38, 30, 1, 1, true, leaky_relu}, 64, 64, bias},
         // Weights as files hold them.
         {{2, 9, 7, 9, 7}, 8, 32, bias, {{f16, 32, 4}}},
         {{1, 9, 7, 9, 7}, 96, 8, bias, {{bf16, 3, 96}}},

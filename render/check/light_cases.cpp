@@ -140,6 +140,7 @@ constexpr std::array elementwise_rows{
     ElementwiseRow{130, 72, 0, {Combine::none, quick_gelu}},
     ElementwiseRow{130, 72, 0, {Combine::none, relu}},
     ElementwiseRow{77, 72, 0, {Combine::none, relu}, loud},
+    ElementwiseRow{77, 72, 0, {Combine::none, leaky_relu}, values_with_nan},
     ElementwiseRow{77, 72, 0, {Combine::none, silu}, loud},
     ElementwiseRow{77, 72, 0, {Combine::none, gelu}, loud},
     ElementwiseRow{77, 72, 0, {Combine::none, quick_gelu}, loud},

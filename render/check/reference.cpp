@@ -32,6 +32,8 @@ double activate(Activation activation, double x) {
         return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
     case Activation::relu:
         return std::max(x, 0.0);
+    case Activation::leaky_relu:
+        return x < 0 ? 0.2 * x : x;
     case Activation::none:
         break;
     }

@@ -2,6 +2,7 @@
 
 #include "backends/platform/error.h"
 
+#include <algorithm>
 #include <format>
 
 namespace tintype {
@@ -115,6 +116,10 @@ Tensor Graph::join_tokens(std::span<const Tensor> parts) {
         row += value.shape.rows();
     }
     return whole;
+}
+
+Shape Graph::output_shape() const {
+    return std::ranges::find(values_, Storage::output, &Value::storage)->shape;
 }
 
 Graph::Root Graph::root(ValueId id) const {

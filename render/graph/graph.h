@@ -98,6 +98,8 @@ public:
     DType activations() const { return activations_; }
     const Value& value(ValueId id) const { return values_.at(static_cast<std::size_t>(id)); }
     Root root(ValueId id) const;
+    /// Of the first one.
+    Shape output_shape() const;
     const std::vector<Value>& values() const { return values_; }
     const std::vector<Node>& nodes() const { return nodes_; }
     const std::vector<WeightPtr>& weights() const { return weights_; }

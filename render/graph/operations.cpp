@@ -29,7 +29,8 @@ Tensor convolve(Tensor x, const WeightPtr& weight, const WeightPtr& bias, const 
 
 Tensor combine(Elementwise::Combine how, Tensor a, Tensor b) {
     const Shape shape = a.shape();
-    if (b.shape() != shape && b.shape() != Shape{shape.batch, 1, 1, shape.channels})
+    const int rows = how == Elementwise::Combine::multiply && b.shape().batch == 1 ? 1 : shape.batch;
+    if (b.shape() != shape && b.shape() != Shape{rows, 1, 1, shape.channels})
         throw failure(std::format("elementwise: {} does not fit {}.", to_string(b.shape()), to_string(shape)));
     return a.graph->add(Elementwise{how}, shape, {a, b});
 }
@@ -49,6 +50,11 @@ Tensor conv2d(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias,
     const auto [batch, height, width, channels] = x.shape();
     return convolve(x, weight, optional_bias,
                     {batch, height, width, (height - 1) / stride + 1, (width - 1) / stride + 1, stride});
+}
+
+Tensor halving_conv2d(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias) {
+    const auto [batch, height, width, channels] = x.shape();
+    return convolve(x, weight, optional_bias, {batch, height, width, height / 2, width / 2, 2, 0});
 }
 
 Tensor upsampled_conv2d(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias, int height, int width) {

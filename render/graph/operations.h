@@ -11,7 +11,9 @@ Tensor linear(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias)
 
 /// 3x3, padded by one pixel all round.
 Tensor conv2d(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias, int stride = 1);
-/// The same, of x with its pixels repeated up to this size: twice x's, or one less.
+/// With a stride of 2, and padded only below and to the right.
+Tensor halving_conv2d(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias);
+/// As conv2d, of x with its pixels repeated up to this size: twice x's, or one less.
 Tensor upsampled_conv2d(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias, int height, int width);
 
 struct AttentionOptions {
@@ -41,7 +43,7 @@ inline Tensor gelu(Tensor x) {
     return activate(x, Activation::gelu);
 }
 
-/// b has a's shape, or one row per sample.
+/// b has a's shape, or one row per sample. A factor may also be one row for all.
 Tensor operator+(Tensor a, Tensor b);
 Tensor operator*(Tensor a, Tensor b);
 

@@ -5,6 +5,7 @@
 #include "render/models/sd/published.h"
 #include "render/models/sd/stable_diffusion.h"
 #include "render/models/zimage/model.h"
+#include "render/weights/controlnets.h"
 #include "render/weights/model_info.h"
 
 #include <format>
@@ -66,6 +67,8 @@ std::unique_ptr<Model> published_model(std::string_view name, nn::Source& source
 std::unique_ptr<Model> open_model(const std::filesystem::path& path, const ModelParts& parts) {
     const ModelInfo info = describe_model(path);
     require_drawable(info, parts);
+    for (const Control& control : parts.controls) // Some families have none.
+        open_controlnet_file(control.file, info.family);
     const auto* family = std::ranges::find(families, info.family, &Family::name);
     if (family == families.end())
         throw failure(std::format("No network is registered for the {} family.", info.family));

@@ -9,6 +9,19 @@
 
 namespace tintype {
 
+/// What a denoiser sees of pictures, beside the one that it is drawing.
+struct Guides {
+    struct Reference {
+        int width, height; ///< Of the picture.
+        Latent latent;
+    };
+
+    Latent
+        inpainting; ///< For a model that inpaints: a plane with 1 where to repaint, then the masked picture's latent.
+    std::vector<std::vector<float>> controls; ///< For each ControlNet, three planes from 0 to 1 at the picture's size.
+    std::vector<Reference> references;
+};
+
 /// A model that has read a prompt and its negative. It must not outlive its model or its device.
 class Prompted {
 public:
@@ -22,7 +35,7 @@ public:
 
     /// The guided denoiser for the settings' size, which may be asked for the given sigmas and no others.
     virtual Denoise denoiser(Residency& residency, const Settings& settings, std::span<const double> sigmas,
-                             const std::stop_token& stop) const = 0;
+                             const std::stop_token& stop, const Guides& guides = {}) const = 0;
 };
 
 /// A graph that a picture runs, and how often.
@@ -40,6 +53,9 @@ public:
     virtual NoiseLevels noise_levels(const Settings& settings) const = 0;
     virtual LatentShape latent_shape(const Settings& settings) const;
     virtual const vae::Decoder& decoder() const = 0;
+    /// Whether it must be given Guides::inpainting.
+    virtual bool inpaints() const { return false; }
+    virtual bool reads_references() const { return false; }
     /// How much of each of its LoRAs found a place.
     virtual std::vector<LoraReport> loras() const = 0;
 

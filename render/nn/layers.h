@@ -30,6 +30,7 @@ public:
     Conv(const Parameters& parameters, int in, int out, Bias bias = Bias::yes);
 
     Tensor operator()(Tensor x, int stride = 1) const { return conv2d(x, weight_, bias_, stride); }
+    Tensor halved(Tensor x) const { return halving_conv2d(x, weight_, bias_); }
     Tensor upsampled(Tensor x, int height, int width) const {
         return upsampled_conv2d(x, weight_, bias_, height, width);
     }
@@ -102,6 +103,7 @@ public:
     };
 
     Columns add(Linear layer);
+    int width() const { return channels_; }
     Tensor operator()(Tensor x) const;
 
 private:

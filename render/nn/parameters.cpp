@@ -30,4 +30,11 @@ WeightPtr Parameters::weight(std::initializer_list<Parameters> modules, std::str
     return std::make_shared<const Weight>(std::move(weight));
 }
 
+std::vector<float> Parameters::values(std::string_view name, int rows, int cols) const {
+    const Weight::Part part = source_->part((*this / name).path_, rows, cols);
+    std::vector<float> all(static_cast<std::size_t>(rows) * cols);
+    decode(part.dtype, part.bytes.data(), all);
+    return all;
+}
+
 } // namespace tintype::nn

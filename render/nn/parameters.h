@@ -34,6 +34,8 @@ public:
     WeightPtr weight(std::string_view name, WeightKind kind, int rows, int cols = 1) const {
         return weight({*this}, name, kind, rows, cols);
     }
+    /// For arithmetic on the host.
+    std::vector<float> values(std::string_view name, int rows, int cols = 1) const;
 
 private:
     Source* source_;

@@ -118,11 +118,13 @@ void StoredSource::require_config(std::string_view expected) const {
             unsupported(std::format("its config sets {} to {}", key, found.dump()));
 }
 
-void StoredSource::require_all_used() const {
+void StoredSource::require_all_used(std::string_view prefix) const {
+    std::vector<std::string_view> unused;
     for (const auto& [name, stored] : component_.tensors)
-        if (!used_.contains(name))
-            unsupported(std::format("it has {} tensors of an unknown purpose, such as {}",
-                                    component_.tensors.size() - used_.size(), name));
+        if (name.starts_with(prefix) && !used_.contains(name))
+            unused.push_back(name);
+    if (!unused.empty())
+        unsupported(std::format("it has {} tensors of an unknown purpose, such as {}", unused.size(), unused.front()));
 }
 
 } // namespace tintype::nn

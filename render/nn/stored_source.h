@@ -34,7 +34,7 @@ public:
     /// Refuses a config that departs from any of these, given as a JSON object.
     void require_config(std::string_view expected) const;
     /// Refuses tensors that no part() asked for: the network would silently compute something else without them.
-    void require_all_used() const;
+    void require_all_used(std::string_view prefix = {}) const;
     [[noreturn]] void unsupported(std::string_view what) const;
     [[noreturn]] void damaged(std::string_view what) const;
 

@@ -1,8 +1,8 @@
 #include "render/pipeline/bench.h"
 
+#include "render/canvas/pixels.h"
 #include "render/forecast/forecast.h"
 #include "render/pipeline/bench_cases.h"
-#include "render/pipeline/pixels.h"
 #include "render/sampling/noise.h"
 
 #include <chrono>

@@ -1,7 +1,10 @@
 #include "render/pipeline/bench_cases.h"
 
+#include "render/canvas/pixels.h"
 #include "render/forecast/forecast.h"
 #include "render/models/sd/unet_runner.h"
+#include "render/models/upscale/rrdb.h"
+#include "render/models/upscale/runner.h"
 #include "render/models/vae/decoder_runner.h"
 #include "render/models/vae/kl_decoder.h"
 #include "render/nn/seeded_source.h"
@@ -18,18 +21,23 @@ std::vector<float> noise(std::size_t count) {
     return values;
 }
 
-template <sd::UNetConfig (*config_of)()>
+template <sd::UNetConfig (*config_of)(), bool Steered = false>
 BenchCase guided_unet(nn::Source& source, int side) {
     static constexpr int tokens = 77;
-    const auto unet = std::make_shared<const sd::UNet>(nn::Parameters(source), config_of());
+    const auto unet = std::make_shared<sd::UNet>(nn::Parameters(source), config_of());
+    if (Steered)
+        unet->attach({std::make_shared<sd::ControlNet>(nn::Parameters(source), sd::ControlNet::Config{config_of()})});
     const auto load = [=](Residency& residency, const std::stop_token& stop) -> BenchCase::Call {
         const sd::UNetConfig& config = unet->config();
         const sd::ProjectedPrompts prompts(residency, *unet, noise(2 * tokens * config.context_width),
                                            std::array{tokens, tokens}, stop);
         const int pixels = side * vae::pixels_per_latent;
         const sd::TimeInputs times{{500}, noise(2 * config.pooled_width()), pixels, pixels};
-        const auto runner = std::make_shared<sd::UNetRunner>(residency, *unet, prompts, side, side, times, stop);
-        return [=, x = noise(2 * config.latent_channels * side * side)] { return (*runner)(x, 0, stop); };
+        const std::vector pictures(unet->controls().size(), noise(Steered ? 3 * pixels * pixels : 0));
+        const auto runner =
+            std::make_shared<sd::UNetRunner>(residency, *unet, prompts, side, side, times, stop, pictures);
+        return
+            [unet, runner, stop, x = noise(2 * config.latent_channels * side * side)] { return (*runner)(x, 0, stop); };
     };
     return {load, [=](Residency& residency) { return sd::unet_passes(residency, *unet, {2, side, side}, tokens, 1); }};
 }
@@ -42,6 +50,21 @@ BenchCase decoder(nn::Source& source, int side) {
             [network, runner, stop, z = noise(network->latent_channels() * side * side)] { return (*runner)(z, stop); };
     };
     return {load, [=](Residency& residency) { return std::vector{decoder_pass(residency, *network, side, side)}; }};
+}
+
+BenchCase upscaler(nn::Source& source, int side) {
+    const auto network = std::make_shared<upscale::Rrdb>(source, upscale::Rrdb::Config());
+    const auto graph = [=](Residency& residency) {
+        return upscale::graph_for(*network, residency.activations(Stage::decoder), side, side);
+    };
+    const auto load = [=](Residency& residency, const std::stop_token& stop) -> BenchCase::Call {
+        const auto executable = std::make_shared<Executable>(graph(residency)->load(residency, Stage::decoder, stop));
+        return [=, picture = to_pixels(noise(3 * side * side), side, side)] {
+            const Pixels enlarged = upscale::run(*network, *executable, picture, stop);
+            return std::vector<float>(enlarged.at(0, 0), enlarged.at(0, 1)); // One row shows that it is not blank.
+        };
+    };
+    return {load, [=](Residency& residency) { return std::vector<Pass>{{Stage::decoder, graph(residency)}}; }};
 }
 
 // With its chat template, the prompt is under 32 tokens for any model that does not pad it.
@@ -61,12 +84,15 @@ BenchCase unguided_call(const std::shared_ptr<const Model>& model) {
 struct FixedCase {
     std::string_view name;
     BenchCase (*make)(nn::Source&, int side);
-    int latent_side;
+    int side; ///< Of what the network reads.
 };
 
 constexpr std::array fixed_cases{
     FixedCase{"sd15", guided_unet<sd::UNetConfig::sd1>, 64},
     FixedCase{"sdxl", guided_unet<sd::UNetConfig::sdxl>, 128},
+    FixedCase{"sd15-control", guided_unet<sd::UNetConfig::sd1, true>, 64},
+    FixedCase{"sdxl-control", guided_unet<sd::UNetConfig::sdxl, true>, 128},
+    FixedCase{"rrdb", upscaler, 512},
     FixedCase{"vae512", decoder, 64},
     FixedCase{"vae1024", decoder, 128},
 };
@@ -78,7 +104,7 @@ BenchCase bench_case(std::string_view name, std::string_view weights) {
     const DType published_type = fixed != fixed_cases.end() ? DType::f16 : DType::bf16;
     nn::SeededSource source({weights.empty() ? published_type : nn::seeded_type(weights)});
     if (fixed != fixed_cases.end())
-        return fixed->make(source, fixed->latent_side);
+        return fixed->make(source, fixed->side);
     if (std::unique_ptr<Model> model = published_model(name, source))
         return unguided_call(std::move(model));
 

@@ -1,9 +1,9 @@
 #include "render/pipeline/pipeline.h"
 
-#include "render/models/vae/open_decoder.h"
+#include "render/canvas/pixels.h"
 #include "render/pipeline/overflows.h"
-#include "render/pipeline/pixels.h"
 #include "render/pipeline/stamps.h"
+#include "render/pipeline/tiled.h"
 #include "render/sampling/picture_noise.h"
 #include "render/sampling/schedule.h"
 
@@ -16,29 +16,32 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// A decode of at most this much work is cheap enough to serve as the preview.
-constexpr double cheap_decode_flops = 20e9;
 /// Previews come at most this often, and take at most a third of the time.
 constexpr auto preview_interval = std::chrono::milliseconds(40);
 constexpr int preview_rest = 2;
-
-struct LatentSize {
-    LatentSize(const Model& model, const Settings& settings)
-        : channels(model.decoder().latent_channels()), height(settings.height / vae::pixels_per_latent),
-          width(settings.width / vae::pixels_per_latent) {}
-
-    int channels, height, width;
-};
 
 void tell(const Pipeline::Observer& observer, const std::string& text) {
     if (observer.notice)
         observer.notice(text);
 }
 
+// With Euler's steps this is to put the picture back, under its noise, after each. It serves every other sampler too.
+void keep_outside(std::span<const float> repainted, const Latent& picture, Latent& denoised) {
+    for (std::size_t i = 0; i < denoised.size() && !repainted.empty(); ++i)
+        if (repainted[i % repainted.size()] == 0)
+            denoised[i] = picture[i];
+}
+
+vae::DecoderGraph decode_graph(const Model& model, Residency& residency, const Settings& settings) {
+    const Tile tile = autoencoder_tiles(settings.width, settings.height, settings.tile > 0).front();
+    return {model.decoder(), residency.activations(Stage::decoder), tile.height, tile.width};
+}
+
 } // namespace
 
 int steps_done(const SamplerState& state, const Settings& settings) {
-    return std::min(static_cast<int>(state.step), settings.steps);
+    const int before = state.pass > 0 ? settings.steps : 0;
+    return std::min(before + static_cast<int>(state.step), state.pass > 0 ? settings.total_steps() : settings.steps);
 }
 
 void Pipeline::load(const Settings& settings) {
@@ -84,129 +87,135 @@ void Pipeline::within_range(Stage stage, const Observer& observer, const std::fu
                                stage == Stage::decoder ? "decoder" : "text encoder or denoiser"));
 }
 
-void Pipeline::announce(const Settings& settings, const Graph& decode) {
-    const std::tuple kind(settings.width, settings.height, settings.guided());
+void Pipeline::announce(const Settings& settings) {
+    const std::tuple kind(settings.width, settings.height, settings.guided(),
+                          settings.references.size() + settings.tile);
     if (loaded_->announced == kind)
         return;
-    const std::vector<Pass> passes = loaded_->model->passes(residency_, settings);
+    const std::vector<Pass> passes = loaded_->model->passes(residency_, as_one_tile(settings));
     residency_.expect_nothing();
     for (const Pass& pass : passes)
         if (pass.stage != Stage::text_encoder) // Nothing makes way for that.
             residency_.expect(pass.stage, *pass.graph);
-    residency_.expect(Stage::decoder, decode);
+    residency_.expect(Stage::decoder, decode_graph(*loaded_->model, residency_, settings));
     loaded_->announced = kind;
 }
 
-Pipeline::Preview Pipeline::decoding_previewer(const vae::Decoder& decoder, const Settings& settings,
-                                               const std::stop_token& stop) {
-    const LatentSize size(*loaded_->model, settings);
-    const auto runner = std::make_shared<vae::DecoderRunner>(residency_, decoder, size.height, size.width, stop);
-    return [runner, &settings, &stop](std::span<const float> latent) {
-        const std::vector<float> planes = (*runner)(latent, stop);
-        return all_finite(planes) ? std::optional(to_pixels(planes, settings.width, settings.height)) : std::nullopt;
-    };
-}
-
-// It comes after the denoiser, and makes do with the memory that is left.
-Pipeline::Preview Pipeline::tiny_previewer(const std::filesystem::path& file, const Settings& settings,
-                                           const std::stop_token& stop) {
-    if (const std::string stamp = model_stamp(file); std::exchange(loaded_->tiny_stamp, stamp) != stamp) {
-        if (std::exchange(loaded_->tiny_decoder, nullptr))
-            residency_.evict(Stage::decoder);
-        try {
-            loaded_->tiny_decoder = vae::open_tiny_decoder(file);
-        } catch (const Error&) {
-            return {};
-        }
-    }
-    const vae::Decoder* decoder = loaded_->tiny_decoder.get();
-    const LatentSize size(*loaded_->model, settings);
-    if (decoder == nullptr || decoder->latent_channels() != size.channels || residency_.caution().refusals > 0)
-        return {};
-    const vae::DecoderGraph graph(*decoder, residency_.activations(Stage::decoder), size.height, size.width);
-    const bool fits =
-        residency_.has_room(graph) && 2 * make_plan(graph, residency_.device()).working_bytes() <= residency_.room();
-    return fits ? decoding_previewer(*decoder, settings, stop) : Preview();
-}
-
-Pipeline::Preview Pipeline::previewer(const Settings& settings, const std::stop_token& stop) {
-    const vae::Decoder& decoder = loaded_->model->decoder();
-    const LatentSize size(*loaded_->model, settings);
-    const vae::DecoderGraph graph(decoder, residency_.activations(Stage::decoder), size.height, size.width);
-    // A decoder that stays loaded holds memory that the denoiser cannot evict.
-    if (residency_.caution().refusals == 0 && residency_.has_room(graph) &&
-        make_plan(graph, residency_.device()).flops <= cheap_decode_flops)
-        return decoding_previewer(decoder, settings, stop);
-    const LatentColours& colours =
-        loaded_->colours ? *loaded_->colours : loaded_->colours.emplace(residency_, decoder, stop);
-    if (!colours.usable())
-        return {};
-    return [=](std::span<const float> latent) { return colours(latent, size.height, size.width); };
-}
-
-Denoise Pipeline::observed_denoiser(const Prompted& prompted, std::span<const double> queries, const Settings& settings,
-                                    const Observer& observer, const std::stop_token& stop) {
-    Preview preview = observer.preview ? previewer(settings, stop) : Preview();
-    const Denoise network = prompted.denoiser(residency_, settings, queries, stop);
-    if (observer.preview && !observer.preview_decoder.empty())
-        if (Preview finer = tiny_previewer(observer.preview_decoder, settings, stop))
+Denoise Pipeline::observed_denoiser(const Task& task, const Course& course, const Prompted& prompted,
+                                    std::span<const double> queries) {
+    const Settings& settings = course.settings;
+    const Observer& observer = task.observer;
+    Preview preview = observer.preview ? previewer(settings, task.stop) : Preview();
+    const Denoise network =
+        in_tiles(prompted.denoiser(residency_, as_one_tile(settings), queries, task.stop, course.guides), settings);
+    if (observer.preview && !observer.preview_decoder.empty() && settings.tile == 0)
+        if (Preview finer = tiny_previewer(observer.preview_decoder, settings, task.stop))
             preview = std::move(finer);
-    return [=, &observer, due = Clock::now()](std::span<const float> x, double sigma, std::size_t step) mutable {
-        Latent denoised = network(x, sigma, step);
-        require_finite(denoised, "The denoiser");
-        if (const Clock::time_point start = Clock::now(); preview && start >= due) {
-            if (std::optional<Pixels> pixels = preview(denoised))
-                observer.preview(std::move(*pixels));
-            const Clock::time_point end = Clock::now();
-            due = end + std::max<Clock::duration>(preview_interval, preview_rest * (end - start));
-        }
-        return denoised;
-    };
+    return
+        [=, &observer, &course, due = Clock::now()](std::span<const float> x, double sigma, std::size_t step) mutable {
+            Latent denoised = network(x, sigma, step);
+            require_finite(denoised, "The denoiser");
+            keep_outside(course.repainted, course.picture, denoised);
+            if (const Clock::time_point start = Clock::now(); preview && start >= due) {
+                if (std::optional<Pixels> pixels = preview(denoised))
+                    observer.preview(std::move(*pixels));
+                const Clock::time_point end = Clock::now();
+                due = end + std::max<Clock::duration>(preview_interval, preview_rest * (end - start));
+            }
+            return denoised;
+        };
 }
 
-void Pipeline::sample(const Settings& settings, std::span<const Settings> upcoming, SamplerState& state,
-                      const Observer& observer, const std::stop_token& stop) {
+void Pipeline::sample(const Task& task, const Course& course, SamplerState& state) {
     const Model& model = *loaded_->model;
+    const Settings& settings = course.settings;
     const Sampler& sampler = find_sampler(settings.sampler);
     const NoiseRules& rules = find_noise(settings.noise);
-    const NoiseLevels levels = model.noise_levels(settings);
-    const std::vector sigmas = sampler.sigmas(find_schedule(settings.schedule), levels, settings.steps, rules);
+    const NoiseLevels levels = model.noise_levels(as_one_tile(settings));
+    const std::vector sigmas =
+        sampler.sigmas(find_schedule(settings.schedule), levels, settings.steps, rules, course.strength);
     const LatentShape shape = model.latent_shape(settings);
     PictureNoise noise(rules,
                        {settings.seed, settings.step_seed_offset, settings.variation_seed, settings.variation_strength},
                        shape, sigmas, levels.is_flow());
-    if (state.x.size() != shape.size())
-        state = {.x = noise.start(levels)};
+    if (state.pass != course.pass || state.x.size() != shape.size()) {
+        state = {.x = noise.start(levels), .pass = course.pass};
+        if (!course.picture.empty())
+            state.x = mix(1, state.x, noise.signal(sigmas.front()), course.picture);
+    }
     const auto unfinished = [&] { return state.step + 1 < sigmas.size(); };
+    const auto report = [&](Phase phase) { task.observer.progress(phase, steps_done(state, task.settings)); };
     if (!unfinished())
         return;
 
-    observer.progress(Phase::encoding, steps_done(state, settings));
+    report(Phase::encoding);
     const Prompted* prompted = nullptr;
-    residency_.insist([&] { prompted = &loaded_->prompts.get(model, residency_, settings, upcoming, stop); });
-    residency_.insist([&] { loaded_->model->examine(residency_, stop); });
+    residency_.insist(
+        [&] { prompted = &loaded_->prompts.get(model, residency_, as_one_tile(settings), task.upcoming, task.stop); });
+    residency_.insist([&] { loaded_->model->examine(residency_, task.stop); });
     const std::size_t first_step = state.step;
     while (unfinished()) { // Again, with a new plan, whenever other programs crowd the device.
         residency_.insist([&] {
-            const Denoise denoise = observed_denoiser(*prompted, sampler.queries(sigmas), settings, observer, stop);
+            const Denoise denoise = observed_denoiser(task, course, *prompted, sampler.queries(sigmas));
             if (state.step == first_step)
-                observer.progress(Phase::sampling, steps_done(state, settings));
+                report(Phase::sampling);
             do {
                 sampler.advance(state, sigmas, denoise, noise);
-                observer.progress(Phase::sampling, steps_done(state, settings));
+                report(Phase::sampling);
             } while (unfinished() && !residency_.crowded());
         });
     }
 }
 
-Pixels Pipeline::decode(std::span<const float> latent, const Settings& settings, const std::stop_token& stop) {
-    const LatentSize size(*loaded_->model, settings);
-    std::vector<float> planes;
-    residency_.insist([&] {
-        planes = vae::DecoderRunner(residency_, loaded_->model->decoder(), size.height, size.width, stop)(latent, stop);
+Pixels Pipeline::decode(const Task& task, std::span<const float> latent, const Settings& size) {
+    constexpr int scale = vae::pixels_per_latent;
+    Pixels pixels;
+    within_range(Stage::decoder, task.observer, [&] {
+        pixels = Pixels::black(size.width, size.height);
+        for (const Tile& tile : autoencoder_tiles(size.width, size.height, size.tile > 0)) {
+            std::vector<float> planes;
+            residency_.insist([&] {
+                planes = vae::DecoderRunner(residency_, loaded_->model->decoder(), tile.height, tile.width, task.stop)(
+                    cropped(latent, size.width / scale, size.height / scale, tile), task.stop);
+            });
+            require_finite(planes, "The decoder");
+            tile.enlarged(scale).lay(to_pixels(planes, tile.width * scale, tile.height * scale), pixels);
+        }
     });
-    require_finite(planes, "The decoder");
-    return to_pixels(planes, settings.width, settings.height);
+    return pixels;
+}
+
+Pixels Pipeline::draw_with_model(const Task& task, SamplerState& state) {
+    const Settings& settings = task.settings;
+    const Settings second = settings.has_hires() ? settings.second_pass() : settings;
+    const bool twice = settings.total_steps() > settings.steps;
+    if (!settings.references.empty() && !loaded_->model->reads_references())
+        throw bad_input("This model reads no reference pictures.", "Leave them out, or choose FLUX.2 klein.");
+    // What cannot be finished is refused before any step is spent on it.
+    decode_graph(*loaded_->model, residency_, twice ? second : settings).require_room(residency_);
+    enlarger_.choose(residency_, settings);
+
+    const auto sample_all = [&](SamplerState& own) {
+        if (own.pass == 0)
+            sample(task, first_course(task), own);
+        if (twice)
+            sample(task, second_course(task, own), own);
+    };
+    // After an overflow every step is redone. Those count only once they are all done, since a picture resumed from
+    // among them would go on in the narrow type.
+    bool overflowed = false;
+    within_range(Stage::denoiser, task.observer, [&] {
+        if (!std::exchange(overflowed, true))
+            return sample_all(state);
+        SamplerState redone = state = {};
+        sample_all(redone);
+        state = std::move(redone);
+    });
+    task.observer.progress(Phase::decoding, settings.total_steps());
+    Pixels pixels = decode(task, state.x, twice ? second : settings);
+    if (settings.has_hires() && !twice)
+        pixels = enlarged(task, pixels, second.width, second.height);
+    return pixels;
 }
 
 Pixels Pipeline::draw(const Settings& settings, const Observer& observer, const std::stop_token& stop) {
@@ -215,34 +224,19 @@ Pixels Pipeline::draw(const Settings& settings, const Observer& observer, const 
 }
 
 Pixels Pipeline::draw(const Settings& settings, SamplerState& state, const Observer& observer,
-                      const std::stop_token& stop, std::span<const Settings> upcoming) {
+                      const std::stop_token& stop, std::span<const Settings> upcoming, const GivenPictures& given) {
     validate(settings);
     observer.progress(Phase::loading, steps_done(state, settings));
-    load(settings);
+    const Canvas canvas(settings, given);
+    const Task task{settings, upcoming, given, canvas, observer, stop};
+    if (settings.draws())
+        load(settings);
     residency_.reconsider();
     const int earlier_refusals = residency_.caution().refusals;
-
-    // A picture too large to decode is refused before any step is spent on it.
-    const LatentSize size(*loaded_->model, settings);
-    const vae::DecoderGraph decode_graph(loaded_->model->decoder(), residency_.activations(Stage::decoder), size.height,
-                                         size.width);
-    decode_graph.require_room(residency_);
-    announce(settings, decode_graph);
-
-    // After an overflow every step is redone. Those count only once they are all done, since a picture resumed from
-    // among them would go on in the narrow type.
-    bool overflowed = false;
-    within_range(Stage::denoiser, observer, [&] {
-        if (!std::exchange(overflowed, true))
-            return sample(settings, upcoming, state, observer, stop);
-        SamplerState redone = state = {};
-        sample(settings, upcoming, redone, observer, stop);
-        state = std::move(redone);
-    });
-    observer.progress(Phase::decoding, settings.steps);
-    Pixels pixels;
-    within_range(Stage::decoder, observer, [&] { pixels = decode(state.x, settings, stop); });
-
+    if (!settings.draws())
+        observer.progress(Phase::enlarging, 0);
+    Pixels pixels = settings.draws() ? canvas.finished(draw_with_model(task, state))
+                                     : enlarged(task, canvas.part(), settings.width, settings.height);
     if (residency_.caution().refusals > earlier_refusals)
         tell(observer, "The device ran short of memory, so Tintype went on with less. Pictures may take longer; "
                        "closing other programs can help.");

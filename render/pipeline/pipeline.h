@@ -1,6 +1,9 @@
 #pragma once
 
+#include "render/canvas/canvas.h"
 #include "render/models/model.h"
+#include "render/models/vae/encoder.h"
+#include "render/pipeline/enlarger.h"
 #include "render/pipeline/preview.h"
 #include "render/pipeline/prompt_cache.h"
 
@@ -32,7 +35,7 @@ public:
     /// Goes on from `state`, which must come from the same settings or be new. It keeps up with the steps, so after a
     /// cancellation it is where to resume. The prompts of `upcoming` pictures may be encoded along with this one's.
     Pixels draw(const Settings& settings, SamplerState& state, const Observer& observer, const std::stop_token& stop,
-                std::span<const Settings> upcoming = {});
+                std::span<const Settings> upcoming = {}, const GivenPictures& given = {});
 
     /// Of the last picture's model.
     std::vector<LoraReport> loras() const { return loaded_ ? loaded_->model->loras() : std::vector<LoraReport>(); }
@@ -45,9 +48,11 @@ private:
         std::string networks_stamp;
         std::string weights_stamp;
         std::unique_ptr<Model> model;
+        std::unique_ptr<vae::Encoder> encoder; ///< Opened when a picture first needs it.
         std::optional<LatentColours> colours;
         PromptCache prompts;
-        std::optional<std::tuple<int, int, bool>> announced; ///< The size and guidance that the residency expects.
+        std::optional<std::tuple<int, int, bool, std::size_t>>
+            announced; ///< The kind of picture that the residency expects.
         std::unique_ptr<vae::Decoder> tiny_decoder;
         std::string tiny_stamp;
 
@@ -57,21 +62,53 @@ private:
         }
     };
 
+    /// What one call of draw() was given.
+    struct Task {
+        const Settings& settings;
+        std::span<const Settings> upcoming;
+        const GivenPictures& given;
+        const Canvas& canvas;
+        const Observer& observer;
+        const std::stop_token& stop;
+    };
+
+    /// One run of the sampler, and where it starts.
+    struct Course {
+        std::size_t pass;
+        Settings settings; ///< With its own size and steps.
+        double strength = 1;
+        Latent picture{};               ///< Empty to start from noise alone.
+        std::vector<float> repainted{}; ///< Where the latent may leave that picture; empty for everywhere.
+        Guides guides{};
+    };
+
+    // pipeline.cpp: the model, the steps and the decode.
     void load(const Settings& settings);
     void set_wide(Stage stage, bool wide);
     void within_range(Stage stage, const Observer& observer, const std::function<void()>& work);
-    void announce(const Settings& settings, const Graph& decode);
+    void announce(const Settings& settings);
+    Denoise observed_denoiser(const Task& task, const Course& course, const Prompted& prompted,
+                              std::span<const double> queries);
+    void sample(const Task& task, const Course& course, SamplerState& state);
+    Pixels decode(const Task& task, std::span<const float> latent, const Settings& size);
+    Pixels draw_with_model(const Task& task, SamplerState& state);
+
+    // passes.cpp: from pictures to the start of each pass.
+    Latent encode(const Task& task, std::span<const float> planes, int width, int height);
+    Pixels enlarged(const Task& task, const Pixels& picture, int width, int height);
+    Latent enlarged_latent(const Task& task, const Pixels& picture, const Settings& size);
+    Guides guides_for(const Task& task, const Settings& size, std::vector<float> source_planes);
+    Course first_course(const Task& task);
+    Course second_course(const Task& task, const SamplerState& state);
+
+    // previewers.cpp
     Preview decoding_previewer(const vae::Decoder& decoder, const Settings& settings, const std::stop_token& stop);
     Preview tiny_previewer(const std::filesystem::path& file, const Settings& settings, const std::stop_token& stop);
     Preview previewer(const Settings& settings, const std::stop_token& stop);
-    Denoise observed_denoiser(const Prompted& prompted, std::span<const double> queries, const Settings& settings,
-                              const Observer& observer, const std::stop_token& stop);
-    void sample(const Settings& settings, std::span<const Settings> upcoming, SamplerState& state,
-                const Observer& observer, const std::stop_token& stop);
-    Pixels decode(std::span<const float> latent, const Settings& settings, const std::stop_token& stop);
 
     Residency residency_;
     std::unique_ptr<Loaded> loaded_;
+    Enlarger enlarger_;
 };
 
 } // namespace tintype

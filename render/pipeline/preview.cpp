@@ -1,6 +1,6 @@
 #include "render/pipeline/preview.h"
 
-#include "render/pipeline/pixels.h"
+#include "render/canvas/pixels.h"
 
 #include <bit>
 

@@ -9,6 +9,7 @@ using Bytes = std::vector<std::byte>;
 
 constexpr std::uint32_t snapshot_mark = 0x4E535454; // "TTSN"
 constexpr std::uint32_t snapshot_version = 1;
+constexpr int pass_shift = 16; ///< The pass shares a word with the step.
 constexpr std::size_t header_bytes = 28, checksum_bytes = 8;
 
 /// Least significant byte first.
@@ -36,8 +37,10 @@ std::uint64_t fnv1a(std::span<const std::byte> bytes) {
 
 std::uint64_t fingerprint(const Settings& settings, std::string_view model_stamp) {
     // A new setting stops this from compiling. Add it only where it is not at its default, so that old snapshots fit.
+    // Those from the parts on are in the stamp.
     const auto& [model, prompt, negative, seed, steps, cfg, sampler, schedule, width, height, clip_skip, rescale,
-                 weighting, noise, step_seed_offset, variation_seed, variation_strength, parts] = settings;
+                 weighting, noise, step_seed_offset, variation_seed, variation_strength, parts, source, hires, upscaler,
+                 references, tile, dpi] = settings;
     Bytes bytes;
     for (const std::string_view text :
          std::initializer_list<std::string_view>{model_stamp, prompt, negative, sampler, schedule, weighting, noise}) {
@@ -58,12 +61,12 @@ std::uint64_t fingerprint(const Settings& settings, std::string_view model_stamp
 
 Bytes to_snapshot(const SamplerState& state, const Settings& settings, std::string_view model_stamp) {
     Bytes bytes;
-    if (state.step == 0)
+    if (state.step == 0 && state.pass == 0)
         return bytes;
     put(bytes, snapshot_mark);
     put(bytes, snapshot_version);
     put(bytes, fingerprint(settings, model_stamp));
-    for (const std::size_t count : {state.step, state.history.size(), state.x.size()})
+    for (const std::size_t count : {state.step | state.pass << pass_shift, state.history.size(), state.x.size()})
         put(bytes, static_cast<std::uint32_t>(count));
     const auto put_latent = [&](const Latent& latent) {
         for (const float value : latent)
@@ -97,7 +100,7 @@ SamplerState from_snapshot(std::span<const std::byte> bytes, const Settings& set
             value = std::bit_cast<float>(take<std::uint32_t>(bytes));
         return latent;
     };
-    SamplerState state{step, take_latent(), {}};
+    SamplerState state{step % (1U << pass_shift), take_latent(), {}, step >> pass_shift};
     while (state.history.size() < kept)
         state.history.push_back(take_latent());
     return state;

@@ -38,6 +38,8 @@ std::string weights_stamp(const Settings& settings) {
     std::string stamp = networks_stamp(settings) + settings.parts.prediction;
     for (const Lora& lora : settings.parts.loras)
         stamp += std::format("lora {} {} {}", lora.weight, lora.text_weight, model_stamp(lora.file));
+    for (const Control& control : settings.parts.controls)
+        stamp += std::format("control {} {} {}", control.mode, control.edges.has_value(), model_stamp(control.file));
     return stamp;
 }
 
@@ -45,6 +47,25 @@ std::string model_stamp(const Settings& settings) {
     std::string stamp = weights_stamp(settings);
     for (const NamedEmbedding& embedding : settings.parts.embeddings)
         stamp += std::format("embedding {}\n{}", embedding.name, model_stamp(embedding.file));
+    return stamp;
+}
+
+std::string picture_stamp(const Settings& settings) {
+    std::string stamp = model_stamp(settings);
+    const auto file = [](const std::filesystem::path& path) { return path.empty() ? "" : model_stamp(path); };
+    for (const auto& [network, picture, edges, mode, strength, start, end] : settings.parts.controls)
+        stamp += std::format("follows {} {} {} {} {} {}", edges ? edges->low : 0, edges ? edges->high : 0, strength,
+                             start, end, file(picture));
+    if (const auto& [image, strength, mask, margins, feather, only_masked, background] = settings.source;
+        !image.empty())
+        stamp += std::format("source {} {} {} {} {} {} {} {} {}{}", strength, margins.left, margins.top, margins.right,
+                             margins.bottom, feather, only_masked, background, file(image), file(mask));
+    if (settings.has_hires())
+        stamp += std::format("hires {} {} {}", settings.hires.scale, settings.hires.strength, settings.hires.steps);
+    if (!settings.upscaler.empty() || settings.tile != 0)
+        stamp += std::format("enlarged {} {}", settings.tile, file(settings.upscaler));
+    for (const std::filesystem::path& reference : settings.references)
+        stamp += "reference " + file(reference);
     return stamp;
 }
 

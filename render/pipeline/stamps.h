@@ -14,5 +14,7 @@ std::string networks_stamp(const Settings& settings);
 std::string weights_stamp(const Settings& settings);
 /// With the embeddings.
 std::string model_stamp(const Settings& settings);
+/// With the pictures that the settings name too, and all that is done with them.
+std::string picture_stamp(const Settings& settings);
 
 } // namespace tintype

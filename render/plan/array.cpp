@@ -1,6 +1,7 @@
 #include "render/plan/array.h"
 
 #include <format>
+#include <future>
 
 namespace tintype {
 
@@ -21,15 +22,11 @@ void Array::write(std::span<const std::int32_t> indices) const {
     device_->write(region(), std::as_bytes(indices));
 }
 
-std::unique_ptr<std::byte[]> Array::download() const {
-    auto encoded = std::make_unique_for_overwrite<std::byte[]>(bytes());
-    device_->read(region(), {encoded.get(), bytes()});
-    return encoded;
-}
-
 std::vector<float> Array::read() const {
+    const auto encoded = std::make_unique_for_overwrite<std::byte[]>(bytes());
+    device_->read(region(), {encoded.get(), bytes()});
     std::vector<float> values(size());
-    decode(dtype_, download().get(), values);
+    decode(dtype_, encoded.get(), values);
     return values;
 }
 
@@ -55,20 +52,46 @@ std::vector<float> Array::read_planes(int channel_count) const {
     const auto width = static_cast<std::size_t>(shape_.width);
     const auto stride = static_cast<std::size_t>(shape_.channels);
     const auto channels = static_cast<std::size_t>(channel_count);
-    const auto encoded = download();
-
-    // A line at a time, so that a large picture passes through the cache once.
     std::vector<float> planes(static_cast<std::size_t>(shape_.rows()) * channels);
-    std::vector<float> values(width * stride);
-    for (std::size_t line = 0; line < static_cast<std::size_t>(shape_.batch) * lines; ++line) {
-        decode(dtype_, &encoded[line * values.size() * size_of(dtype_)], values);
+    read_lines([&](std::size_t line, std::span<const float> values) {
         for (std::size_t channel = 0; channel < channels; ++channel) {
             float* plane_line = &planes[((line / lines * channels + channel) * lines + line % lines) * width];
             for (std::size_t x = 0; x < width; ++x)
                 plane_line[x] = values[x * stride + channel];
         }
-    }
+    });
     return planes;
+}
+
+// Fresh pages cost more than the bus, so a large picture passes through a few small trays. Each is decoded while the
+// next ones fill.
+void Array::read_lines(const std::function<void(std::size_t, std::span<const float>)>& take) const {
+    constexpr std::size_t tray_bytes = 2 << 20;
+    struct Tray {
+        std::vector<std::byte> encoded;
+        std::future<void> emptied;
+    };
+    const std::size_t lines = static_cast<std::size_t>(shape_.batch) * shape_.height, line_bytes = bytes() / lines;
+    const std::size_t at_once = std::max<std::size_t>(1, tray_bytes / line_bytes);
+    const auto empty = [&](std::span<const std::byte> encoded, std::size_t line) {
+        for (std::vector<float> values(size() / lines); !encoded.empty(); encoded = encoded.subspan(line_bytes)) {
+            decode(dtype_, encoded.data(), values);
+            take(line++, values);
+        }
+    };
+    std::array<Tray, 4> trays;
+    for (std::size_t first = 0; first < lines; first += at_once) {
+        auto& [encoded, emptied] = trays.at(first / at_once % trays.size());
+        if (emptied.valid())
+            emptied.get();
+        encoded.resize(std::min(at_once, lines - first) * line_bytes);
+        device_->read(region(first * line_bytes), encoded);
+        emptied = std::async(first + at_once < lines ? std::launch::async : std::launch::deferred, empty,
+                             std::span<const std::byte>(encoded), first);
+    }
+    for (Tray& tray : trays)
+        if (tray.emptied.valid())
+            tray.emptied.get();
 }
 
 } // namespace tintype

@@ -3,6 +3,8 @@
 #include "backends/api/device.h"
 #include "render/graph/graph.h"
 
+#include <functional>
+
 namespace tintype {
 
 /// A dense tensor on a device that outlives plans: their input or output. Copies share the memory.
@@ -24,10 +26,11 @@ public:
     /// Channels that the planes do not cover become zero.
     void write_planes(std::span<const float> planes) const;
     std::vector<float> read_planes(int channel_count) const;
+    /// Each row of each sample with its number, as it lies on the device. Several threads may call back at once.
+    void read_lines(const std::function<void(std::size_t, std::span<const float>)>& take) const;
 
 private:
     std::size_t size() const { return static_cast<std::size_t>(shape_.rows() * shape_.channels); }
-    std::unique_ptr<std::byte[]> download() const;
 
     Device* device_;
     Shape shape_;

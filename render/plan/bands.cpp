@@ -21,15 +21,22 @@ struct BandedOp {
     const Graph::Node& node;
 
     int height() const { return graph.value(node.in[0]).shape.height; }
-    int halo() const { return std::holds_alternative<Conv2d>(node.params) ? 1 : 0; }
+    /// Bands start at multiples of it.
+    int stride() const {
+        const auto* conv = std::get_if<Conv2d>(&node.params);
+        return conv != nullptr ? conv->stride : 1;
+    }
+    int halo() const { return std::holds_alternative<Conv2d>(node.params) ? stride() : 0; }
     int least_lines() const {
-        return std::holds_alternative<Attention>(node.params) ? height() : std::min(height(), 1 + 2 * halo());
+        return std::holds_alternative<Attention>(node.params) ? height() : std::min(height(), stride() + 2 * halo());
     }
 
     /// The lines of a value that go with those of the first input. Statistics go with all of them.
     Lines lines_of(const Graph::Value& value, Lines band) const {
-        if (value.shape.rows() == 1)
+        if (value.shape.rows() == 1 && stride() == 1)
             return {0, 1};
+        if (value.shape.height < height())
+            return {band.first / stride(), std::min((band.end + stride() - 1) / stride(), value.shape.height)};
         const int scale = (value.shape.height + height() - 1) / height();
         return {band.first * scale, std::min(band.end * scale, value.shape.height)};
     }
@@ -94,7 +101,7 @@ public:
         const int height = op.height();
         const int lines =
             static_cast<int>(std::clamp<std::uint64_t>(band_bytes / op.bytes_per_line(), op.least_lines(), height));
-        const int step = lines == height ? height : lines - 2 * op.halo();
+        const int step = lines == height ? height : (lines - 2 * op.halo()) / op.stride() * op.stride();
         const Graph::Value& out = graph_.value(op.node.out);
         const bool is_statistics = std::holds_alternative<GroupStatistics>(op.node.params);
         MergedStatistics statistics;
@@ -181,11 +188,9 @@ Array evaluate_in_bands(Residency& residency, Stage stage, const Graph& graph, c
     const std::vector<Graph::Node> nodes = fused_nodes(graph);
     std::map<ValueId, const Graph::Node*> last_readers;
     for (const Graph::Node& node : nodes) {
-        const auto* conv = std::get_if<Conv2d>(&node.params);
-        const Graph::Value& out = graph.value(node.out);
-        if (out.shape.batch != 1 || out.storage == Graph::Storage::view ||
-            (conv != nullptr && (conv->stride != 1 || conv->pad != 1)))
-            throw failure("A graph with a batch, a concatenation or a shrinking convolution cannot run in bands.");
+        if (const Graph::Value& out = graph.value(node.out);
+            out.shape.batch != 1 || out.storage == Graph::Storage::view)
+            throw failure("A graph with a batch or a concatenation cannot run in bands.");
         for (const ValueId id : BandedOp{graph, node}.roots())
             last_readers[id] = &node;
     }

@@ -11,7 +11,7 @@ namespace tintype {
 /// The least `band_bytes` that the graph can be run with.
 std::uint64_t least_band_bytes(const Graph& graph);
 
-/// Runs a graph of one picture in and one out, whose convolutions do not shrink it.
+/// Runs a graph of one picture in and one out.
 /// The activations of one op on one band take at most `band_bytes` on the device.
 Array evaluate_in_bands(Residency& residency, Stage stage, const Graph& graph, const Array& input,
                         std::uint64_t band_bytes, const std::stop_token& stop = {});

@@ -16,12 +16,22 @@ std::vector<double> Sampler::sigmas(const Schedule& schedule, const NoiseLevels&
     return all;
 }
 
+std::vector<double> Sampler::sigmas(const Schedule& schedule, const NoiseLevels& levels, int steps,
+                                    const NoiseRules& rules, double strength) const {
+    constexpr double most_steps = 1000, rounding = 1e-9;
+    const auto whole = static_cast<int>(std::min(steps / strength + rounding, most_steps));
+    std::vector all = sigmas(schedule, levels, std::max(whole, steps), rules);
+    if (whole > steps && std::ssize(all) > steps + 1)
+        all.erase(all.begin(), all.end() - (steps + 1));
+    return all;
+}
+
 void Sampler::advance(SamplerState& state, std::span<const double> sigmas, const Denoise& denoise,
                       PictureNoise& noise) const {
     const std::size_t index = state.step;
     SamplerStep step{index, sigmas[index], sigmas[index + 1], state.x, state.history, sigmas, denoise, noise};
     Latent x = method(step);
-    state = {index + 1, std::move(x), std::move(step.history)};
+    state = {index + 1, std::move(x), std::move(step.history), state.pass};
 }
 
 // A rehearsal on a latent without values.

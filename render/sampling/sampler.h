@@ -25,6 +25,7 @@ struct SamplerState {
     std::size_t step = 0;        ///< How many are done.
     Latent x;                    ///< Empty until the picture has begun.
     std::vector<Latent> history; ///< What a multistep sampler keeps.
+    std::size_t pass = 0;        ///< 1 in a hires pass, whose steps count from 0 again.
 
     bool operator==(const SamplerState&) const = default;
 };
@@ -41,6 +42,9 @@ struct Sampler {
     /// The schedule's sigmas, as the app behind the rules gives them to this sampler.
     std::vector<double> sigmas(const Schedule& schedule, const NoiseLevels& levels, int steps,
                                const NoiseRules& rules) const;
+    /// For a picture that starts from another: as in ComfyUI, all the steps are taken, over that share of the schedule.
+    std::vector<double> sigmas(const Schedule& schedule, const NoiseLevels& levels, int steps, const NoiseRules& rules,
+                               double strength) const;
     /// Goes from sigmas[state.step] to the next one. If denoise throws, the state is as it was.
     void advance(SamplerState& state, std::span<const double> sigmas, const Denoise& denoise,
                  PictureNoise& noise) const;

@@ -9,7 +9,7 @@ add_library(tintype_formats STATIC
 target_link_libraries(tintype_formats PUBLIC tintype_api nlohmann_json::nlohmann_json PRIVATE PkgConfig::zip)
 
 add_library(tintype_weights STATIC
-    adapters.cpp anchors.cpp checkpoint.cpp manifest.cpp model_info.cpp
+    adapters.cpp anchors.cpp checkpoint.cpp controlnets.cpp manifest.cpp model_info.cpp
     names.cpp naming.cpp defaults.cpp drawable.cpp evidence.cpp fittings.cpp lora_layers.cpp scheduler.cpp
-    text_encoders.cpp)
+    text_encoders.cpp upscalers.cpp)
 target_link_libraries(tintype_weights PUBLIC tintype_formats PRIVATE tintype_sampling)

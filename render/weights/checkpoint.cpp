@@ -142,6 +142,13 @@ Component find_vae(const ModelFiles& files) {
                : no_network();
 }
 
+Component find_controlnet(const ModelFiles& files) {
+    const auto trunk = find_network(files.tensors, "denoiser");
+    return trunk
+               ? Component{canonical_controlnet(files.tensors, trunk->prefix), shared(config_of(files, trunk->prefix))}
+               : no_network();
+}
+
 std::vector<Component> find_text_encoders(const ModelFiles& files) {
     std::vector<Component> encoders;
     for (auto& [prefix, tensors] : canonical_text_encoders(files.tensors))

@@ -47,6 +47,7 @@ struct Layout {
         std::string_view guidance;   ///< One that only models have which read the guidance as a number.
         int patch = 2;               ///< Its side, in latent pixels.
         std::vector<TextInput> text; ///< In the order of the checkpoint's text encoders.
+        bool reads_references = false;
         std::vector<Variant> unsupported;
         std::vector<Recipe> recipes; ///< The first that suits decides.
     };

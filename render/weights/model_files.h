@@ -24,6 +24,7 @@ nlohmann::json index_of(const ModelFiles& files);
 Checkpoint assemble_checkpoint(const ModelFiles& files);
 /// The same for one kind of network. The VAE is empty if there is none.
 Component find_vae(const ModelFiles& files);
+Component find_controlnet(const ModelFiles& files);
 std::vector<Component> find_text_encoders(const ModelFiles& files);
 
 } // namespace tintype

@@ -4,6 +4,7 @@
 #include "backends/platform/utf8_path.h"
 #include "render/weights/adapters.h"
 #include "render/weights/anchors.h"
+#include "render/weights/controlnets.h"
 #include "render/weights/defaults.h"
 #include "render/weights/fittings.h"
 #include "render/weights/layout.h"
@@ -11,6 +12,7 @@
 #include "render/weights/model_files.h"
 #include "render/weights/quantisation.h"
 #include "render/weights/text_encoders.h"
+#include "render/weights/upscalers.h"
 
 #include <algorithm>
 #include <format>
@@ -46,9 +48,13 @@ void classify(const TensorMap& tensors, ModelInfo& model) {
         return is("lora", *family);
     if (find_network(tensors, "text-encoder") && find_network(tensors, "vae"))
         return is("checkpoint", "");
-    for (const char* kind : {"controlnet", "vae", "text-encoder", "upscaler"})
+    for (const char* kind : {"controlnet", "vae", "text-encoder"})
         if (const auto network = find_network(tensors, kind))
             return is(kind, network->family);
+    if (const auto upscaler = find_upscaler(tensors)) {
+        model.unsupported = upscaler->unsupported;
+        return is("upscaler", "");
+    }
     if (const auto family = embedding_family(tensors))
         return is("embedding", *family);
     const std::string held =
@@ -79,13 +85,11 @@ std::string unsupported_feature(const ModelFiles& files, const Checkpoint& check
     if (const Layout::Transformer* layout = transformer_of(checkpoint.family))
         return unsupported_transformer(*layout, checkpoint);
     const int input = extent(checkpoint.denoiser, "conv_in.weight", 1), latent = latent_channels(checkpoint.vae);
-    if (input == 9)
-        return "an inpainting UNet";
     if (input == 8)
         return "a UNet that edits pictures (InstructPix2Pix)";
     if (input == 5)
         return "a UNet that is guided by depth";
-    if (input != 0 && latent != 0 && input != latent)
+    if (input != 0 && latent != 0 && input != latent && input != 2 * latent + 1)
         return std::format("a UNet for {} latent channels beside a VAE for {}", input, latent);
     if (checkpoint.family == "sdxl" && needed_text_encoders(checkpoint).size() == 1)
         return "the UNet of an SDXL refiner, or another that finishes or varies pictures";
@@ -108,6 +112,7 @@ void describe_denoiser(const ModelFiles& files, ModelInfo& model) {
     model.text_encoders = needed_text_encoders(checkpoint);
     model.missing_text_encoders = missing_text_encoders(checkpoint);
     const Layout::Transformer* layout = transformer_of(model.family);
+    model.reads_references = layout && layout->reads_references;
     model.size_multiple *= layout ? layout->patch : 1;
     model.told_guidance =
         checkpoint.denoiser.tensors.contains(layout ? layout->guidance : "time_embedding.cond_proj.weight");
@@ -138,6 +143,8 @@ ModelInfo describe_model(const std::filesystem::path& path) {
         const Component vae = find_vae(files);
         model.latent_channels = latent_channels(vae);
         model.tiny = is_tiny(vae);
+    } else if (model.kind == "controlnet") {
+        model.unsupported = unsupported_controlnet(files.tensors, model.family);
     } else if (model.kind == "text-encoder") {
         for (const Component& encoder : find_text_encoders(files)) {
             model.text_encoders.push_back(type_of(encoder));

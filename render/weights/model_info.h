@@ -35,10 +35,11 @@ struct ModelInfo {
     bool tiny = false;                 ///< Whether a VAE is a tiny autoencoder, such as TAESD.
     std::string note;                  ///< What a newcomer should know about it.
     std::vector<std::string> examples; ///< Prompts that it draws well.
-    /// What keeps a denoiser of a supported family from drawing, or a text encoder from reading: "an inpainting UNet".
+    /// What keeps a denoiser of a supported family from drawing, or a part from serving: "a SwinIR network".
     std::string unsupported;
-    int size_multiple = 8;      ///< Of the sides of its pictures.
-    bool told_guidance = false; ///< It reads the guidance as a number, and never a negative prompt.
+    int size_multiple = 8;         ///< Of the sides of its pictures.
+    bool told_guidance = false;    ///< It reads the guidance as a number, and never a negative prompt.
+    bool reads_references = false; ///< It edits by instruction, from reference pictures.
 };
 
 /// Reads headers only. Throws bad_input, saying what the file is instead, if it is no model.

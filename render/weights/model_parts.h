@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,10 +23,33 @@ struct NamedEmbedding {
     bool operator==(const NamedEmbedding&) const = default;
 };
 
+/// A ControlNet, and the picture that it follows.
+struct Control {
+    static constexpr double max_strength = 4;
+
+    /// Of slopes in 8-bit colour: one above `high` is an edge, and so is one above `low` that touches an edge.
+    struct Thresholds {
+        static constexpr int most = 2040;
+        int low = 100, high = 200;
+
+        bool operator==(const Thresholds&) const = default;
+    };
+
+    std::filesystem::path file;
+    std::filesystem::path picture;   ///< Empty for the picture that is worked on.
+    std::optional<Thresholds> edges; ///< If set, it follows that picture's Canny edges.
+    std::string mode; ///< One of control_modes(), for a union. Edges are "lines" unless it says otherwise.
+    double strength = 1;
+    double start = 0, end = 1; ///< The share of the steps in which it steers.
+
+    bool operator==(const Control&) const = default;
+};
+
 /// What is added to a model, or takes the place of its own.
 struct ModelParts {
     static constexpr std::size_t max_loras = 32;
     static constexpr std::size_t max_embeddings = 64;
+    static constexpr std::size_t max_controls = 8;
     static constexpr double max_lora_weight = 100;
 
     std::filesystem::path vae;                        ///< A VAE or a tiny autoencoder; empty for the model's own.
@@ -33,6 +57,7 @@ struct ModelParts {
     std::string prediction;                           ///< "epsilon", "v" or "v-ztsnr"; empty to go by the model.
     std::vector<Lora> loras;
     std::vector<NamedEmbedding> embeddings;
+    std::vector<Control> controls;
 
     bool operator==(const ModelParts&) const = default;
 };

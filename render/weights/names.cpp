@@ -1,6 +1,7 @@
 #include "render/weights/names.h"
 
 #include "render/weights/naming.h"
+#include "render/weights/renamer.h"
 
 #include <algorithm>
 #include <format>
@@ -10,51 +11,7 @@ namespace {
 
 constexpr int max_blocks = 64;
 
-struct Rule {
-    std::string_view from;
-    std::string_view to;
-};
-
-/// Collects tensors by how their names start, then respells what follows.
-class Renamer {
-public:
-    Renamer(const TensorMap& source, std::string_view prefix, std::span<const Rule> spellings = {})
-        : source_(source), prefix_(prefix), spellings_(spellings) {}
-
-    bool has(std::string_view start) const {
-        const std::string whole = prefix_ + std::string(start);
-        const auto first = source_.lower_bound(whole);
-        return first != source_.end() && first->first.starts_with(whole);
-    }
-
-    /// Returns whether any name starts with `from`.
-    bool take(std::string_view from, std::string_view to) {
-        const std::string whole = prefix_ + std::string(from);
-        for (auto it = source_.lower_bound(whole); it != source_.end() && it->first.starts_with(whole); ++it) {
-            std::string name = std::string(to) + it->first.substr(whole.size());
-            for (const Rule& rule : spellings_)
-                if (const std::size_t at = name.find(rule.from); at != name.npos)
-                    name.replace(at, rule.from.size(), rule.to);
-            taken_.emplace(std::move(name), it->second);
-        }
-        return has(from);
-    }
-
-    void keep(std::initializer_list<std::string_view> starts) {
-        for (const std::string_view start : starts)
-            take(start, start);
-    }
-
-    TensorMap result() && { return std::move(taken_); }
-
-private:
-    const TensorMap& source_;
-    std::string prefix_;
-    std::span<const Rule> spellings_;
-    TensorMap taken_;
-};
-
-constexpr Rule unet_modules[] = {
+constexpr NameRule unet_modules[] = {
     {"time_embed.0.", "time_embedding.linear_1."},
     {"time_embed.2.", "time_embedding.linear_2."},
     {"time_embed.cond_proj.", "time_embedding.cond_proj."},
@@ -67,12 +24,12 @@ constexpr Rule unet_modules[] = {
     {"out.2.", "conv_out."},
 };
 
-constexpr Rule unet_spellings[] = {
+constexpr NameRule unet_spellings[] = {
     {".in_layers.0.", ".norm1."},  {".in_layers.2.", ".conv1."},  {".emb_layers.1.", ".time_emb_proj."},
     {".out_layers.0.", ".norm2."}, {".out_layers.3.", ".conv2."}, {".skip_connection.", ".conv_shortcut."},
 };
 
-constexpr Rule vae_spellings[] = {
+constexpr NameRule vae_spellings[] = {
     {".mid.block_1.", ".mid_block.resnets.0."},
     {".mid.block_2.", ".mid_block.resnets.1."},
     {".mid.attn_1.", ".mid_block.attentions.0."},
@@ -94,14 +51,14 @@ constexpr Rule vae_spellings[] = {
     {".proj_attn.", ".to_out.0."},
 };
 
-constexpr Rule open_clip_modules[] = {
+constexpr NameRule open_clip_modules[] = {
     {"token_embedding.", "embeddings.token_embedding."},
     {"positional_embedding", "embeddings.position_embedding.weight"},
     {"transformer.resblocks.", "encoder.layers."},
     {"ln_final.", "final_layer_norm."},
 };
 
-constexpr Rule open_clip_spellings[] = {
+constexpr NameRule open_clip_spellings[] = {
     {".ln_1.", ".layer_norm1."}, {".ln_2.", ".layer_norm2."}, {".attn.", ".self_attn."},
     {".c_fc.", ".fc1."},         {".c_proj.", ".fc2."},       {".in_proj_", ".in_proj."},
 };
@@ -177,16 +134,35 @@ TensorMap canonical_unet(const TensorMap& tensors, std::string_view prefix) {
     names.keep({"down_blocks.", "mid_block.", "up_blocks."});
     names.take("middle_block.1.",
                names.has("middle_block.1.in_layers.") ? "mid_block.resnets.1." : "mid_block.attentions.0.");
-    for (const Rule& rule : unet_modules)
+    for (const NameRule& rule : unet_modules)
         names.take(rule.from, rule.to);
     take_input_blocks(names);
     take_output_blocks(names);
     return std::move(names).result();
 }
 
+TensorMap canonical_controlnet(const TensorMap& tensors, std::string_view prefix) {
+    constexpr NameRule spellings[] = {{".in_proj_", ".in_proj."}};
+    constexpr int hint_layers = 8;
+    Renamer names(tensors, prefix, spellings);
+    names.keep({"controlnet_", "task_embedding", "transformer_layes.", "spatial_ch_projs.", "control_add_embedding."});
+    names.take("middle_block_out.0.", "controlnet_mid_block.");
+    for (int block = 0; block < max_blocks; ++block)
+        names.take(std::format("zero_convs.{}.0.", block), std::format("controlnet_down_blocks.{}.", block));
+    for (int layer = 0; layer < hint_layers; ++layer) { // Every other number is an activation's.
+        const std::string name = layer == 0                 ? "conv_in"
+                                 : layer == hint_layers - 1 ? "conv_out"
+                                                            : std::format("blocks.{}", layer - 1);
+        names.take(std::format("input_hint_block.{}.", 2 * layer), std::format("controlnet_cond_embedding.{}.", name));
+    }
+    TensorMap canonical = canonical_unet(tensors, prefix);
+    canonical.merge(std::move(names).result());
+    return canonical;
+}
+
 TensorMap canonical_vae(const TensorMap& tensors, std::string_view prefix) {
     Renamer names(tensors, prefix, vae_spellings);
-    names.keep({"decoder.layers."});
+    names.keep({"decoder.layers.", "encoder.layers."});
     // A tiny decoder's own names are bare numbers, which count a first layer without weights.
     if (names.has("1.weight"))
         for (int layer = 1; layer < max_blocks; ++layer)
@@ -206,7 +182,7 @@ TensorMap canonical_clip(const TensorMap& tensors, std::string_view prefix) {
     Renamer names(tensors, prefix, open_clip_spellings);
     names.keep(
         {"embeddings.token_embedding.", "embeddings.position_embedding.", "encoder.layers.", "final_layer_norm."});
-    for (const Rule& rule : open_clip_modules)
+    for (const NameRule& rule : open_clip_modules)
         names.take(rule.from, rule.to);
     TensorMap canonical = with_split_projections(std::move(names).result());
     if (const auto projection = text_projection(tensors, prefix))

@@ -45,6 +45,29 @@ Json timed_picture(Pipeline& pipeline, const Settings& settings) {
             {"seconds", total}};
 }
 
+Pixels read_ppm(const std::filesystem::path& path) {
+    if (path.empty())
+        return {};
+    std::ifstream file(path, std::ios::binary);
+    std::string mark;
+    int width = 0, height = 0, white = 0;
+    file >> mark >> width >> height >> white;
+    const bool sane = mark == "P6" && white == 255 && std::min(width, height) > 0 &&
+                      std::max(width, height) <= Settings::max_enlarged_side;
+    Pixels pixels = sane ? Pixels::black(width, height) : Pixels();
+    if (!sane || !file.ignore().read(reinterpret_cast<char*>(pixels.rgb.data()), std::ssize(pixels.rgb)))
+        throw bad_input(to_utf8(path) + " is no binary PPM of 8 bits.", "The worker reads no other pictures.");
+    return pixels;
+}
+
+GivenPictures read_pictures(const Settings& settings) {
+    GivenPictures given{read_ppm(settings.source.image), read_ppm(settings.source.mask)};
+    for (const Control& control : settings.parts.controls)
+        given.controls.push_back(read_ppm(control.picture));
+    std::ranges::transform(settings.references, std::back_inserter(given.references), read_ppm);
+    return given;
+}
+
 } // namespace
 
 void write_file(const std::filesystem::path& path, std::span<const std::byte> bytes) {
@@ -131,9 +154,10 @@ void draw_picture(const Options& options) {
     const auto start = std::chrono::steady_clock::now();
     const std::unique_ptr<Device> device = open_device(options.choice, options.tier);
     Pipeline pipeline(*device, {options.choice.memory_limit, options.stream});
-    const Pixels pixels =
-        pipeline.draw(options.settings, {.progress = [](Phase, int) {},
-                                         .notice = [](const std::string& text) { std::cerr << text << '\n'; }});
+    const Pipeline::Observer observer{.progress = [](Phase, int) {},
+                                      .notice = [](const std::string& text) { std::cerr << text << '\n'; }};
+    SamplerState state;
+    const Pixels pixels = pipeline.draw(options.settings, state, observer, {}, {}, read_pictures(options.settings));
     for (const LoraReport& lora : pipeline.loras())
         std::cerr << std::format("{}: applied {} of {}\n", to_utf8(lora.file), lora.applied, lora.total);
     write_file(options.output, std::as_bytes(std::span(pixels.rgb)));

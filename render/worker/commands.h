@@ -25,7 +25,7 @@ void print_devices(const Options& options);
 /// In every tier, unless one is named. Throws if a case fails.
 void run_op_table(const Options& options);
 void run_bench(const Options& options);
-/// Writes raw 8-bit RGB.
+/// Reads binary PPM, and writes raw 8-bit RGB.
 void draw_picture(const Options& options);
 /// Draws three pictures in one pipeline, and times their phases: without the LoRAs, the same again, and with them.
 void time_pictures(const Options& options);

@@ -83,6 +83,28 @@ void add_picture_options(CLI::App* command, Settings& settings) {
     command->add_option("--variation-strength", settings.variation_strength);
 }
 
+void add_source_options(CLI::App* command, Settings& settings) {
+    command->add_option("--image", settings.source.image, "A binary PPM, as are the other pictures");
+    command->add_option("--strength", settings.source.strength);
+    command->add_option("--mask", settings.source.mask);
+    command->add_option("--feather", settings.source.feather);
+    command->add_option("--hires", settings.hires.scale);
+    command->add_option("--hires-strength", settings.hires.strength);
+    command->add_option("--hires-steps", settings.hires.steps);
+    command->add_option("--upscaler", settings.upscaler);
+    command->add_option("--reference", settings.references)->allow_extra_args(false);
+    command->add_option("--tile", settings.tile);
+    using Fields = std::tuple<std::string, std::string, std::string, double, double, double>;
+    const auto add_controls = [&settings](const std::vector<Fields>& all) {
+        for (const auto& [file, picture, mode, strength, start, end] : all)
+            settings.parts.controls.push_back(
+                {path_from_utf8(file), path_from_utf8(picture), {}, mode, strength, start, end});
+    };
+    command->add_option_function<std::vector<Fields>>("--control", add_controls, "FILE,PICTURE,MODE,STRENGTH,START,END")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+}
+
 int run(int argc, char** argv) {
     Options options;
     Settings& settings = options.settings;
@@ -110,6 +132,7 @@ int run(int argc, char** argv) {
     CLI::App* picture = add_command(app, options, "picture", "Draw a picture as raw 8-bit RGB", draw_picture);
     add_model_options(picture, settings);
     add_picture_options(picture, settings);
+    add_source_options(picture, settings);
     picture->add_option("--output", options.output)->required();
 
     CLI::App* timing = add_command(app, options, "time", "Time loading, steps and a change of LoRAs", time_pictures);

@@ -30,15 +30,31 @@ struct nlohmann::adl_serializer<std::vector<std::byte>> {
     }
 };
 
+template <>
+struct nlohmann::adl_serializer<std::optional<tintype::Control::Thresholds>> {
+    static void to_json(json& to, const std::optional<tintype::Control::Thresholds>& edges) {
+        to = edges ? json{edges->low, edges->high} : json();
+    }
+    static void from_json(const json& from, std::optional<tintype::Control::Thresholds>& edges) {
+        edges = from.is_null() ? std::nullopt : std::optional(tintype::Control::Thresholds{from.at(0), from.at(1)});
+    }
+};
+
 namespace tintype {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lora, file, weight, text_weight)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedEmbedding, name, file)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelParts, vae, text_encoders, prediction, loras, embeddings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Control, file, picture, edges, mode, strength, start, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelParts, vae, text_encoders, prediction, loras, embeddings, controls)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Margins, left, top, right, bottom)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, image, strength, mask, margins, feather, only_masked, background)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hires, scale, strength, steps)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GivenPictures, image, mask, controls, references)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoraReport, file, applied, total)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, model, prompt, negative, seed, steps, cfg, sampler, schedule, width,
                                    height, clip_skip, guidance_rescale, weighting, noise, step_seed_offset,
-                                   variation_seed, variation_strength, parts)
+                                   variation_seed, variation_strength, parts, source, hires, upscaler, references, tile,
+                                   dpi)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceChoice, backend, device, memory_limit, avoided, gentle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TierVerdict, name, fault, flops_per_second)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceEntry, id, key, card, backend, name, kind, driver, usable, reason,
@@ -51,7 +67,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PictureForecast, fit, peak_bytes, reads_disk,
 
 namespace message {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Generate, settings, choice, previews, resume, preview_decoder, upcoming)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Generate, settings, choice, previews, resume, preview_decoder, upcoming, pictures)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ListDevices, choice, test_again, model, known_only)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bench, name, choice, weights)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Foresee, settings, choice, published, weights, text_weights)
@@ -75,8 +91,8 @@ namespace {
 using Json = nlohmann::json;
 using Length = std::uint32_t;
 
-/// Room for the largest picture.
-constexpr Length max_frame_bytes = 64 << 20;
+/// Room for the largest picture and its mask.
+constexpr Length max_frame_bytes = Length{3} << 29;
 
 template <class Message>
 std::vector<std::byte> frame_of(const Message& message) {

@@ -30,6 +30,7 @@ struct Generate {
     std::filesystem::path preview_decoder{};
     /// Some of the pictures that follow, whose prompts may be encoded along with this one's.
     std::vector<Settings> upcoming{};
+    GivenPictures pictures{};
 };
 
 /// Stops the request sent before it, which then ends as Failed with the kind `cancelled` unless it has ended already.

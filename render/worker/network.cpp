@@ -36,7 +36,7 @@ std::vector<float> network_output(const flow::FlowModel& model, const Options& o
     const flow::Transformer::Fittings needs = model.transformer().fittings();
     if (std::ssize(text.states) % needs.text_width != 0 || std::ssize(text.pooled) != needs.pooled_width)
         throw bad_input("The context does not fit the transformer.");
-    return flow::Runner(residency, model.transformer(), {&text, 1}, flow::FlowModel::grid_of(settings),
+    return flow::Runner(residency, model.transformer(), {&text, 1}, flow::FlowModel::grid_of(settings), {},
                         {&options.timestep, 1}, settings.cfg)(input, 0, 0);
 }
 

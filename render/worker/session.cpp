@@ -124,7 +124,7 @@ void Session::close() {
 
 message::Reply Session::handle(const message::Generate& request, const std::stop_token& stop) {
     validate(request.settings);
-    const std::string stamp = model_stamp(request.settings);
+    const std::string stamp = picture_stamp(request.settings);
     SamplerState state = from_snapshot(request.resume, request.settings, stamp);
     try {
         check_stop(stop);
@@ -138,11 +138,11 @@ message::Reply Session::handle(const message::Generate& request, const std::stop
 
 message::Picture Session::draw(const message::Generate& request, SamplerState& state, const std::stop_token& stop) {
     const Clock::time_point start = Clock::now();
-    prepare_device(request.choice, bytes_of_model(request.settings.model), stop);
+    prepare_device(request.choice, request.settings.draws() ? bytes_of_model(request.settings.model) : 0, stop);
     if (!pipeline_)
         pipeline_ = std::make_unique<Pipeline>(*device_, MemoryPolicy{request.choice.memory_limit});
 
-    message::Progress progress{.steps = request.settings.steps,
+    message::Progress progress{.steps = request.settings.total_steps(),
                                .backend = device_->backend().name(),
                                .device_name = std::string(device_->info().name.view()),
                                .total_bytes = device_->info().memory_bytes};
@@ -165,7 +165,7 @@ message::Picture Session::draw(const message::Generate& request, SamplerState& s
     if (request.previews)
         observer.preview = [&](Pixels pixels) { send_(message::Preview{std::move(pixels)}); };
 
-    Pixels pixels = pipeline_->draw(request.settings, state, observer, stop, request.upcoming);
+    Pixels pixels = pipeline_->draw(request.settings, state, observer, stop, request.upcoming, request.pictures);
     return message::Picture{std::move(pixels),    progress.backend,      progress.device_name,
                             seconds_since(start), device_->peak_bytes(), pipeline_->loras()};
 }

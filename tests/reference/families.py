@@ -123,28 +123,44 @@ class Model:
         weights = self.store(file, original_names.open_clip(shapes_of(stored)), prefix)
         load(encoder, converters.convert_open_clip_checkpoint(encoder, weights, prefix))
 
-    def draw(self, settings: dict, vocabulary: str) -> Image.Image:
+    def pipeline(self, sampler: str, vocabulary: str) -> diffusers.DiffusionPipeline:
         def tokenizer(encoder: torch.nn.Module) -> CLIPTokenizer:
             padding = {"pad_token": "!"} if encoder.config.hidden_act == "gelu" else {}
             return CLIPTokenizer.from_pretrained(vocabulary, **padding)
 
-        scheduler = SAMPLERS[settings["sampler"]](**BETAS, **self.case.scheduler)
+        scheduler = SAMPLERS[sampler](**BETAS, **self.case.scheduler)
         parts = {"unet": self.unet, "vae": self.vae, "scheduler": scheduler}
         for suffix, encoder in zip(["", "_2"], self.encoders, strict=False):
             parts |= {f"text_encoder{suffix}": encoder, f"tokenizer{suffix}": tokenizer(encoder)}
         if len(self.encoders) == 2:
-            pipeline = diffusers.StableDiffusionXLPipeline(**parts, add_watermarker=False)
-        else:
-            unchecked = {"safety_checker": None, "feature_extractor": None, "requires_safety_checker": False}
-            pipeline = diffusers.StableDiffusionPipeline(**parts, **unchecked)
+            return diffusers.StableDiffusionXLPipeline(**parts, add_watermarker=False)
+        unchecked = {"safety_checker": None, "feature_extractor": None, "requires_safety_checker": False}
+        return diffusers.StableDiffusionPipeline(**parts, **unchecked)
+
+    def draw(self, settings: dict, vocabulary: str) -> Image.Image:
         width, height = map(int, settings["size"].split("x"))
-        return pipeline(
+        return self.pipeline(settings["sampler"], vocabulary)(
             settings["prompt"], height=height, width=width, num_inference_steps=settings["steps"],
             guidance_scale=settings["cfg"], negative_prompt=settings["negative"] or None,
             generator=torch.Generator().manual_seed(settings["seed"]),
             # For SDXL, diffusers counts the layers skipped before the last but one.
             clip_skip=max(settings.get("clip-skip", 1) - 2, 0) or None,
         ).images[0]  # fmt: skip
+
+
+def described(files: dict, modules: list) -> dict:
+    """Files of tensors give way to their places among the modules."""
+    return {
+        name: content if name.endswith(".json") else seeded.add_layout(modules, content)
+        for name, content in files.items()
+    }
+
+
+def write_list(path: Path, cases: list, modules: list) -> None:
+    def lines(rows: list) -> str:
+        return "[\n" + ",\n".join(json.dumps(row, separators=(",", ":")) for row in rows) + "\n]"
+
+    path.write_text(f'{{"cases": {lines(cases)}, "modules": {lines(modules)}}}\n')
 
 
 def main(vocabulary: str, out: Path) -> None:
@@ -154,16 +170,9 @@ def main(vocabulary: str, out: Path) -> None:
         model = Model(case)
         settings = model.options | SETTINGS | case.settings
         model.draw(settings, vocabulary).save(out / f"{case.name}.png")
-        files = {
-            name: content if name.endswith(".json") else seeded.add_layout(modules, content)
-            for name, content in model.files.items()
-        }
+        files = described(model.files, modules)
         cases.append({"name": case.name, "settings": settings, "files": files, "changes": case.changes})
-
-    def lines(rows: list) -> str:
-        return "[\n" + ",\n".join(json.dumps(row, separators=(",", ":")) for row in rows) + "\n]"
-
-    (out / "models.json").write_text(f'{{"cases": {lines(cases)}, "modules": {lines(modules)}}}\n')
+    write_list(out / "models.json", cases, modules)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Make a small model of each family and draw its picture through the worker alone, for machines without Qt.
 
 Each must reach 40 dB against diffusers' (35 in a tier that computes in bf16), and fall short of that with another
-prompt. It needs only numpy and Pillow.
+prompt, or with its own contrast. It needs only numpy and Pillow.
 """
 
 import argparse
@@ -17,10 +17,10 @@ import seeded
 from PIL import Image
 
 HERE = Path(__file__).parent
-LISTS = [HERE / "families/models.json", *sorted(HERE.glob("flows/*.json"))]
+LISTS = [HERE / "families/models.json", HERE / "edits/cases.json", *sorted(HERE.glob("flows/*.json"))]
 
 
-def decibels(case: dict, folder: Path, options: argparse.Namespace, **changed: str) -> float:
+def decibels(case: dict, folder: Path, options: argparse.Namespace, **changed: object) -> float:
     command = [options.worker.resolve(), "picture", "--output", "picture.rgb", "--backend", options.backend]
     command += ["--tier", options.tier] if options.tier else []
     for key, value in (case["settings"] | changed).items():
@@ -38,10 +38,12 @@ def decibels(case: dict, folder: Path, options: argparse.Namespace, **changed: s
 def check(case: dict, options: argparse.Namespace) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         seeded.write_files(Path(scratch), case["modules"], case["files"], case["changes"])
+        for given in case["picture"].parent.glob("*.png") if "contrast" in case else []:
+            Image.open(given).convert("RGB").save(Path(scratch, given.name), "PPM")
         right = decibels(case, Path(scratch), options)
-        wrong = decibels(case, Path(scratch), options, prompt="a whale")
+        wrong = decibels(case, Path(scratch), options, **case.get("contrast", {"prompt": "a whale"}))
     passed = right >= (35 if options.tier == "bf16" else 40) > wrong
-    print(f"{case['name']:16} {right:5.1f} dB, {wrong:4.1f} with another prompt: {'ok' if passed else 'MISS'}")
+    print(f"{case['name']:18} {right:5.1f} dB, {wrong:4.1f} in contrast: {'ok' if passed else 'MISS'}")
     return passed
 
 

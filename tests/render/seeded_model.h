@@ -104,7 +104,7 @@ public:
             else
                 write_file(folder / file, content.dump());
         }
-        return folder / model.at("settings").at("model").get<std::string>();
+        return folder / model.at("settings").value("model", "");
     }
 
 private:

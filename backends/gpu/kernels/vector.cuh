@@ -70,6 +70,12 @@ constexpr float log2_e = 1.44269504F;
 TINTYPE_DEVICE void activate(Values& values, const Curve& curve) {
     if (curve.a == 0)
         return;
+    if (curve.a < 0) {
+#pragma unroll
+        for (float& x : values.at)
+            x = fmaxf(x, -curve.a * x);
+        return;
+    }
 #pragma unroll
     for (float& x : values.at) {
         const float square = fminf(x * x, 50); // Beyond this the sigmoid is flat, and the polynomial would turn.

@@ -59,6 +59,8 @@ struct Curve {
 vec4 activate(vec4 x, Curve curve) {
     if (curve.a == 0)
         return x;
+    if (curve.a < 0)
+        return max(x, -curve.a * x);
     const vec4 square = min(x * x, 50);
     return x / (1 + exp2(-log2_e * x * (curve.a + square * (curve.b + square * curve.c))));
 }

@@ -26,9 +26,10 @@ public:
     bool serves(const Settings& settings) const override { return model_.words_of(settings) == words_; }
 
     Denoise denoiser(Residency& residency, const Settings& settings, std::span<const double> sigmas,
-                     const std::stop_token& stop) const override {
-        const auto runner = std::make_shared<Runner>(residency, model_.transformer(), texts_,
-                                                     FlowModel::grid_of(settings), sigmas, settings.cfg, stop);
+                     const std::stop_token& stop, const Guides& guides) const override {
+        const auto runner =
+            std::make_shared<Runner>(residency, model_.transformer(), texts_, FlowModel::grid_of(settings),
+                                     guides.references, sigmas, settings.cfg, stop);
         const Guidance guide{static_cast<float>(settings.cfg), static_cast<float>(settings.guidance_rescale)};
         return [runner, guide, stop, guided = texts_.size() > 1, known = std::vector(sigmas.begin(), sigmas.end())](
                    std::span<const float> x, double sigma, std::size_t /*step*/) {
@@ -125,9 +126,10 @@ std::vector<Pass> FlowModel::passes(Residency& residency, const Settings& settin
     const Sampler& sampler = find_sampler(settings.sampler);
     const std::vector sigmas = sampler.queries(sampler.sigmas(find_schedule(settings.schedule), noise_levels(settings),
                                                               settings.steps, find_noise(settings.noise)));
-    std::ranges::move(
-        Runner::passes(residency.activations(Stage::denoiser), transformer(), texts, grid_of(settings), sigmas),
-        std::back_inserter(all));
+    const std::vector references(settings.references.size(), grid_of(settings)); // Their sizes are not known yet.
+    std::ranges::move(Runner::passes(residency.activations(Stage::denoiser), transformer(), texts, grid_of(settings),
+                                     references, sigmas),
+                      std::back_inserter(all));
     return all;
 }
 

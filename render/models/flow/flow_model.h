@@ -26,6 +26,7 @@ public:
     const Reader& reader() const { return *parts_.reader; }
     const Transformer& transformer() const { return *parts_.transformer; }
     const vae::Decoder& decoder() const override { return *parts_.decoder; }
+    bool reads_references() const override { return transformer().fittings().reads_references; }
     std::vector<LoraReport> loras() const override { return parts_.loras; }
 
     /// Throws bad_input unless the picture is made of whole patches.

@@ -102,6 +102,9 @@ Tensor JointTransformer::embed_text(FedGraph& graph, const Text& text) const {
 
 Tensor JointTransformer::operator()(const Step& step) const {
     std::vector<Position> positions = step.grid.positions();
+    constexpr int between_pictures = 10; // Along the first axis.
+    for (int place = 0; const Grid& reference : step.references)
+        std::ranges::copy(reference.positions(place += between_pictures), std::back_inserter(positions));
     for (int token = 0; token < step.text.shape().width; ++token)
         positions.push_back(text_position(token));
     const Rotary& rotary = shape_.rotary;

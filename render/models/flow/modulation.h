@@ -1,7 +1,7 @@
 #pragma once
 
-#include "render/models/flow/fed_graph.h"
 #include "render/nn/layers.h"
+#include "render/plan/fed_graph.h"
 
 namespace tintype::flow {
 

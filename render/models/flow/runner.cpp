@@ -22,19 +22,19 @@ std::unique_ptr<FedGraph> modulation_graph(DType dtype, const Transformer& trans
     return graph;
 }
 
-Shape output_shape(const Graph& graph) {
-    return std::ranges::find(graph.values(), Graph::Storage::output, &Graph::Value::storage)->shape;
-}
-
 /// The embedded text is filled up to that shape.
-std::unique_ptr<FedGraph> step_graph(DType dtype, const Transformer& transformer, Grid grid, std::vector<float> text,
-                                     const Shape& longest) {
+std::unique_ptr<FedGraph> step_graph(DType dtype, const Transformer& transformer, Grid grid,
+                                     std::span<const Grid> references, std::vector<float> text, const Shape& longest) {
     auto graph = std::make_unique<FedGraph>(dtype);
-    const Tensor patches = graph->input({1, 1, grid.tokens(), transformer.fittings().patch_width()});
+    int patch_count = grid.tokens();
+    for (const Grid& reference : references)
+        patch_count += reference.tokens();
+    const Tensor patches = graph->input({1, 1, patch_count, transformer.fittings().patch_width()});
     const Tensor modulation = graph->input({.channels = transformer.modulation().width()});
     const int tokens = static_cast<int>(text.size()) / longest.channels;
     text.resize(static_cast<std::size_t>(longest.rows() * longest.channels));
-    graph->output(transformer({*graph, grid, patches, modulation, graph->given(text, longest.channels), tokens}));
+    graph->output(
+        transformer({*graph, grid, references, patches, modulation, graph->given(text, longest.channels), tokens}));
     return graph;
 }
 
@@ -53,6 +53,14 @@ std::vector<std::size_t> places_of(const Transformer::Fittings& fittings, Grid g
     return places;
 }
 
+std::vector<Grid> grids_of(std::span<const Guides::Reference> references) {
+    constexpr int side = vae::pixels_per_latent * Grid::patch_side;
+    std::vector<Grid> grids;
+    for (const Guides::Reference& reference : references)
+        grids.push_back({reference.height / side, reference.width / side});
+    return grids;
+}
+
 std::vector<std::byte> modulate(Residency& residency, const Transformer& transformer, const Text& text,
                                 std::span<const double> sigmas, double guidance, const std::stop_token& stop) {
     const DType dtype = residency.activations(Stage::conditioning);
@@ -60,7 +68,8 @@ std::vector<std::byte> modulate(Residency& residency, const Transformer& transfo
     std::vector<std::byte> encoded(bytes_of(dtype, sigmas.size() * width));
     for (std::size_t done = 0; done < sigmas.size(); done += sigmas_at_once) {
         std::vector<float> rows = modulation_graph(dtype, transformer, text, sigmas.subspan(done), guidance)
-                                      ->evaluate(residency, Stage::conditioning, stop);
+                                      ->result(residency, Stage::conditioning, stop)
+                                      .read();
         for (std::size_t at = 0; at < rows.size(); at += width)
             transformer.modulation().finish(std::span(rows).subspan(at, width));
         encode(dtype, rows, &encoded[bytes_of(dtype, done * width)]);
@@ -71,21 +80,22 @@ std::vector<std::byte> modulate(Residency& residency, const Transformer& transfo
 } // namespace
 
 std::vector<Runner::Turn> Runner::prepare(Residency& residency, const Transformer& transformer,
-                                          std::span<const Text> texts, Grid grid, std::span<const double> sigmas,
-                                          double guidance, const std::stop_token& stop) {
+                                          std::span<const Text> texts, Grid grid, std::span<const Grid> references,
+                                          std::span<const double> sigmas, double guidance,
+                                          const std::stop_token& stop) {
     const DType dtype = residency.activations(Stage::conditioning);
     std::vector<std::vector<float>> embedded;
     Shape longest;
     for (const Text& text : texts) {
         const std::unique_ptr graph = text_graph(dtype, transformer, text);
-        if (output_shape(*graph).rows() >= longest.rows())
-            longest = output_shape(*graph);
-        embedded.push_back(graph->evaluate(residency, Stage::conditioning, stop));
+        if (graph->output_shape().rows() >= longest.rows())
+            longest = graph->output_shape();
+        embedded.push_back(graph->result(residency, Stage::conditioning, stop).read());
     }
     std::vector<Turn> turns;
     turns.reserve(texts.size());
     for (std::size_t i = 0; i < texts.size(); ++i)
-        turns.push_back({step_graph(dtype, transformer, grid, std::move(embedded[i]), longest),
+        turns.push_back({step_graph(dtype, transformer, grid, references, std::move(embedded[i]), longest),
                          i > 0 && texts[i].pooled == texts[0].pooled
                              ? turns[0].modulation
                              : modulate(residency, transformer, texts[i], sigmas, guidance, stop)});
@@ -93,11 +103,16 @@ std::vector<Runner::Turn> Runner::prepare(Residency& residency, const Transforme
 }
 
 Runner::Runner(Residency& residency, const Transformer& transformer, std::span<const Text> texts, Grid grid,
-               std::span<const double> sigmas, double guidance, const std::stop_token& stop)
+               std::span<const Guides::Reference> references, std::span<const double> sigmas, double guidance,
+               const std::stop_token& stop)
     : device_(residency.device()), direction_(transformer.fittings().towards_noise ? 1 : -1),
-      places_(places_of(transformer.fittings(), grid)),
-      turns_(prepare(residency, transformer, texts, grid, sigmas, guidance, stop)),
-      executable_(turns_.front().graph->load(residency, Stage::denoiser, stop)) {}
+      places_(places_of(transformer.fittings(), grid)), patches_(places_.size()),
+      turns_(prepare(residency, transformer, texts, grid, grids_of(references), sigmas, guidance, stop)),
+      executable_(turns_.front().graph->load(residency, Stage::denoiser, stop)) {
+    for (const Guides::Reference& reference : references)
+        for (const std::size_t place : places_of(transformer.fittings(), grids_of({&reference, 1}).front()))
+            patches_.push_back(reference.latent[place]);
+}
 
 Latent Runner::operator()(std::span<const float> latent, std::size_t text, std::size_t sigma,
                           const std::stop_token& stop) {
@@ -107,11 +122,10 @@ Latent Runner::operator()(std::span<const float> latent, std::size_t text, std::
     const Array& row = executable_.input(modulation_input);
     device_.write(row.region(), std::span(turn.modulation).subspan(sigma * row.bytes(), row.bytes()));
 
-    std::vector<float> patches(places_.size());
-    std::ranges::transform(places_, patches.begin(), [&](std::size_t place) { return latent[place]; });
-    executable_.input(patches_input).write(patches);
+    std::ranges::transform(places_, patches_.begin(), [&](std::size_t place) { return latent[place]; });
+    executable_.input(patches_input).write(patches_);
     executable_.run(stop);
-    patches = executable_.output().read();
+    const std::vector patches = executable_.output().read();
 
     Latent planes(places_.size());
     for (std::size_t i = 0; i < places_.size(); ++i)
@@ -120,15 +134,16 @@ Latent Runner::operator()(std::span<const float> latent, std::size_t text, std::
 }
 
 std::vector<Pass> Runner::passes(DType dtype, const Transformer& transformer, std::span<const Text> texts, Grid grid,
-                                 std::span<const double> sigmas) {
+                                 std::span<const Grid> references, std::span<const double> sigmas) {
     const Text& longest = *std::ranges::max_element(texts, {}, [](const Text& text) { return text.states.size(); });
     const std::shared_ptr text = text_graph(dtype, transformer, longest);
     const auto turns = static_cast<int>(texts.size()), calls = static_cast<int>(sigmas.size());
     const auto chunks = static_cast<int>((sigmas.size() + sigmas_at_once - 1) / sigmas_at_once);
-    return {{Stage::conditioning, text, turns},
-            {Stage::conditioning, modulation_graph(dtype, transformer, longest, sigmas, 1),
-             longest.pooled.empty() ? chunks : turns * chunks},
-            {Stage::denoiser, step_graph(dtype, transformer, grid, {}, output_shape(*text)), turns * calls}};
+    return {
+        {Stage::conditioning, text, turns},
+        {Stage::conditioning, modulation_graph(dtype, transformer, longest, sigmas, 1),
+         longest.pooled.empty() ? chunks : turns * chunks},
+        {Stage::denoiser, step_graph(dtype, transformer, grid, references, {}, text->output_shape()), turns * calls}};
 }
 
 } // namespace tintype::flow

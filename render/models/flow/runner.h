@@ -10,7 +10,8 @@ namespace tintype::flow {
 class Runner {
 public:
     Runner(Residency& residency, const Transformer& transformer, std::span<const Text> texts, Grid grid,
-           std::span<const double> sigmas, double guidance, const std::stop_token& stop = {});
+           std::span<const Guides::Reference> references, std::span<const double> sigmas, double guidance,
+           const std::stop_token& stop = {});
 
     /// From the planes of a latent to those of noise less picture.
     Latent operator()(std::span<const float> latent, std::size_t text, std::size_t sigma,
@@ -18,7 +19,7 @@ public:
 
     /// The graphs that such a runner runs, for one call at each sigma with each text.
     static std::vector<Pass> passes(DType dtype, const Transformer& transformer, std::span<const Text> texts, Grid grid,
-                                    std::span<const double> sigmas);
+                                    std::span<const Grid> references, std::span<const double> sigmas);
 
 private:
     /// What differs between the texts. It waits in host memory.
@@ -28,12 +29,13 @@ private:
     };
 
     static std::vector<Turn> prepare(Residency& residency, const Transformer& transformer, std::span<const Text> texts,
-                                     Grid grid, std::span<const double> sigmas, double guidance,
-                                     const std::stop_token& stop);
+                                     Grid grid, std::span<const Grid> references, std::span<const double> sigmas,
+                                     double guidance, const std::stop_token& stop);
 
     Device& device_;
     float direction_;
     std::vector<std::size_t> places_; ///< In the latent's planes, of each value of each patch.
+    std::vector<float> patches_;      ///< Room for those, and then the references' own.
     std::vector<Turn> turns_;
     Executable executable_;
     std::size_t fed_ = 0;

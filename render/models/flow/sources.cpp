@@ -1,7 +1,7 @@
 #include "render/models/flow/sources.h"
 
 #include "backends/platform/utf8_path.h"
-#include "render/models/vae/open_decoder.h"
+#include "render/models/vae/open_vae.h"
 
 #include <format>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "render/models/flow/fed_graph.h"
 #include "render/models/flow/modulation.h"
 #include "render/models/flow/positions.h"
+#include "render/plan/fed_graph.h"
 
 namespace tintype::flow {
 
@@ -17,6 +17,7 @@ struct Text {
 struct Step {
     FedGraph& graph;
     Grid grid;
+    std::span<const Grid> references; ///< Their patches follow the picture's, and get no answer.
     Tensor patches;
     Tensor modulation; ///< The row of this noise level.
     Tensor text;       ///< Embedded.
@@ -34,6 +35,7 @@ public:
         bool pixels_innermost = true; ///< In a patch. Else the channels are.
         bool towards_noise = true;    ///< Whether it predicts noise less picture, or the opposite.
         bool told_guidance = false;   ///< It has learnt what guidance does, so it needs no negative.
+        bool reads_references = false;
 
         int patch_width() const { return Grid::patch_pixels * latent_channels; }
     };

@@ -4,7 +4,7 @@
 #include "render/models/flow/sources.h"
 #include "render/models/flux1/reader.h"
 #include "render/models/flux1/transformer.h"
-#include "render/models/vae/open_decoder.h"
+#include "render/models/vae/open_vae.h"
 
 namespace tintype::flux1 {
 namespace {

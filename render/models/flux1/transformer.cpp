@@ -60,7 +60,7 @@ Transformer::Transformer(nn::Source& source, const Config& config)
     }
 }
 
-Tensor Transformer::embed_levels(flow::FedGraph& graph, std::span<const double> sigmas, const flow::Text& text,
+Tensor Transformer::embed_levels(FedGraph& graph, std::span<const double> sigmas, const flow::Text& text,
                                  double guidance) const {
     Tensor embedding = time_(graph, sigmas);
     if (guidance_)

@@ -20,7 +20,7 @@ class Transformer final : public flow::JointTransformer {
 public:
     Transformer(nn::Source& source, const Config& config);
 
-    Tensor embed_levels(flow::FedGraph& graph, std::span<const double> sigmas, const flow::Text& text,
+    Tensor embed_levels(FedGraph& graph, std::span<const double> sigmas, const flow::Text& text,
                         double guidance) const override;
 
 private:

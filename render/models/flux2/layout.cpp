@@ -89,6 +89,7 @@ Layout layout() {
                 .input = "x_embedder.weight",
                 .output = "proj_out.weight",
                 .text = {{"qwen3", "context_embedder.weight", 3}},
+                .reads_references = true,
                 .unsupported = {{{"context_embedder.weight", {0, 15360}}, "FLUX.2 dev's transformer for Mistral"}},
                 .recipes = {{is_base_model, 1024, 50, 4, "euler", "simple"}, {nullptr, 1024, 4, 1, "euler", "simple"}},
             },

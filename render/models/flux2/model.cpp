@@ -3,7 +3,7 @@
 #include "render/models/flow/qwen_reader.h"
 #include "render/models/flow/sources.h"
 #include "render/models/flux2/transformer.h"
-#include "render/models/vae/open_decoder.h"
+#include "render/models/vae/open_vae.h"
 
 namespace tintype::flux2 {
 namespace {

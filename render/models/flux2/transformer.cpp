@@ -10,7 +10,8 @@ Config Config::of(const nn::StoredSource& source) {
                       .rotary = flow::Rotary::of(source, "axes_dims_rope", Config{}.shape.rotary, head_size),
                       .bias = nn::Bias::no},
             .fittings = {.latent_channels = source.dimension("x_embedder.weight", 1) / flow::Grid::patch_pixels,
-                         .text_width = source.dimension("context_embedder.weight", 1)},
+                         .text_width = source.dimension("context_embedder.weight", 1),
+                         .reads_references = true},
             .double_blocks = source.count_modules("transformer_blocks"),
             .single_blocks = source.count_modules("single_transformer_blocks")};
 }

@@ -7,7 +7,7 @@ namespace tintype::flux2 {
 /// The defaults are those of klein 4B.
 struct Config {
     flow::JointShape shape{.width = 3072, .hidden = 9216, .rotary = {{32, 32, 32, 32}, 2000}, .bias = nn::Bias::no};
-    flow::Transformer::Fittings fittings{.latent_channels = 32, .text_width = 7680};
+    flow::Transformer::Fittings fittings{.latent_channels = 32, .text_width = 7680, .reads_references = true};
     std::size_t double_blocks = 5;
     std::size_t single_blocks = 20;
 
@@ -19,7 +19,7 @@ class Transformer final : public flow::JointTransformer {
 public:
     Transformer(nn::Source& source, const Config& config);
 
-    Tensor embed_levels(flow::FedGraph& graph, std::span<const double> sigmas, const flow::Text& /*text*/,
+    Tensor embed_levels(FedGraph& graph, std::span<const double> sigmas, const flow::Text& /*text*/,
                         double /*guidance*/) const override {
         return time_(graph, sigmas);
     }

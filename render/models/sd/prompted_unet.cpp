@@ -34,6 +34,18 @@ std::vector<PromptTokens> read_prompts(const ClipTokenizer& tokenizer, const Set
     return prompts;
 }
 
+// As in diffusers, a ControlNet steers the steps that lie wholly within its range.
+std::vector<float> strengths_at(std::size_t step, const Settings& settings) {
+    const double steps = settings.steps, done = std::min(static_cast<double>(step), steps - 1);
+    std::vector<float> strengths;
+    strengths.reserve(settings.parts.controls.size());
+    for (const Control& control : settings.parts.controls)
+        strengths.push_back(done / steps < control.start || (done + 1) / steps > control.end
+                                ? 0
+                                : static_cast<float>(control.strength));
+    return strengths;
+}
+
 } // namespace
 
 PromptedUNet::PromptedUNet(const StableDiffusion& model, Residency& residency, const Settings& settings,
@@ -83,20 +95,21 @@ bool PromptedUNet::serves(const Settings& settings) const {
 }
 
 Denoise PromptedUNet::denoiser(Residency& residency, const Settings& settings, std::span<const double> sigmas,
-                               const std::stop_token& stop) const {
+                               const std::stop_token& stop, const Guides& guides) const {
     const NoiseLevels levels = model_.noise_levels(settings);
     TimeInputs times{.height = settings.height, .width = settings.width, .cfg = settings.cfg};
     for (int call = 0; const double sigma : sigmas) {
         times.timesteps.push_back(levels.timestep(sigma));
         std::ranges::copy(prompts_->pooled(call++), std::back_inserter(times.pooled));
     }
-    const auto unet = std::make_shared<UNetRunner>(residency, model_.unet(), prompts_->projected(),
-                                                   settings.height / vae::pixels_per_latent,
-                                                   settings.width / vae::pixels_per_latent, times, stop);
+    const auto unet = std::make_shared<UNetRunner>(
+        residency, model_.unet(), prompts_->projected(), settings.height / vae::pixels_per_latent,
+        settings.width / vae::pixels_per_latent, times, stop, guides.controls);
     const Guidance guide{static_cast<float>(settings.cfg), static_cast<float>(settings.guidance_rescale)};
 
     return [unet, guide, stop, levels, prompts = prompts_, known = std::vector(sigmas.begin(), sigmas.end()),
-            calls = calls_per_step(settings)](std::span<const float> x, double sigma, std::size_t step) {
+            calls = calls_per_step(settings), settings,
+            inpainting = guides.inpainting](std::span<const float> x, double sigma, std::size_t step) {
         // Two calls may have one sigma, and different texts.
         const int call = call_number(known, calls, step, sigma);
         const bool in_turn = call < std::ssize(known) && known[static_cast<std::size_t>(call)] == sigma;
@@ -104,10 +117,13 @@ Denoise PromptedUNet::denoiser(Residency& residency, const Settings& settings, s
         if (found == known.end())
             throw failure(std::format("The sampler asked for sigma {} without announcing it.", sigma));
         const Scaling scaling = levels.scaling(sigma);
-        std::vector<float> input(prompts->projected().lengths.size() * x.size());
-        for (std::size_t i = 0; i < input.size(); ++i)
-            input[i] = scaling.input * x[i % x.size()];
+        std::vector<float> input;
+        for (int prompt = 0; prompt < prompts->projected().batch(); ++prompt) {
+            std::ranges::transform(x, std::back_inserter(input), [&](float value) { return scaling.input * value; });
+            input.insert(input.end(), inpainting.begin(), inpainting.end());
+        }
 
+        unet->steer(strengths_at(step, settings), stop);
         prompts->turn_to(call);
         const std::vector<float> output = (*unet)(input, static_cast<std::size_t>(found - known.begin()), stop);
         // Unguided, both are the prompt's own half.

@@ -16,7 +16,7 @@ public:
 
     bool serves(const Settings& settings) const override;
     Denoise denoiser(Residency& residency, const Settings& settings, std::span<const double> sigmas,
-                     const std::stop_token& stop) const override;
+                     const std::stop_token& stop, const Guides& guides) const override;
 
 private:
     const StableDiffusion& model_;

@@ -4,7 +4,8 @@
 #include "backends/platform/utf8_path.h"
 #include "render/adapters/lora.h"
 #include "render/models/sd/prompted_unet.h"
-#include "render/models/vae/open_decoder.h"
+#include "render/models/vae/open_vae.h"
+#include "render/weights/controlnets.h"
 
 #include <nlohmann/json.hpp>
 
@@ -37,12 +38,26 @@ bool predicts_v(Residency& residency, const UNet& unet, const std::stop_token& s
     const ProjectedPrompts text(residency, unet, filled(tokens * unet.config().context_width), std::array{tokens},
                                 stop);
     const std::vector<float> output = UNetRunner(residency, unet, text, side, side, {{999}},
-                                                 stop)(filled(unet.config().latent_channels * side * side), 0, stop);
+                                                 stop)(filled(unet.config().input_channels() * side * side), 0, stop);
     const double mean = std::accumulate(output.begin(), output.end(), 0.0) / static_cast<double>(output.size());
     if (!std::isfinite(mean))
         throw Error(Error::Kind::not_finite, "The denoiser gave numbers that are not finite.",
                     "The model may be damaged: download it again.");
     return mean - value < -1;
+}
+
+void attach_controls(UNet& unet, std::span<const Control> controls, const Checkpoint& checkpoint) {
+    std::map<std::filesystem::path, std::shared_ptr<const ControlNet>> opened; // A union may serve in several modes.
+    for (const Control& control : controls) {
+        std::shared_ptr<const ControlNet>& network = opened[control.file];
+        if (!network)
+            network = open_controlnet(control.file, checkpoint.family);
+        if (!unet.fits(*network))
+            throw bad_input(std::format("The ControlNet {} has other blocks than the UNet of {}.",
+                                        to_utf8(control.file), to_utf8(checkpoint.path)),
+                            "Choose one that was made for this model. Pruned models need ControlNets of their own.");
+        unet.attach({network, control_mode_number(control, network->modes())});
+    }
 }
 
 } // namespace
@@ -78,6 +93,8 @@ StableDiffusion::StableDiffusion(const Checkpoint& checkpoint, const ModelParts&
     nn::StoredSource unet_source = source_of(&Checkpoint::denoiser, "UNet");
     unet_ = std::make_unique<UNet>(nn::Parameters(unet_source), UNetConfig::of(unet_source, checkpoint.family));
     unet_source.require_all_used(); // The others come with parts that drawing does not need.
+
+    attach_controls(*unet_, parts.controls, checkpoint);
 
     nn::StoredSource vae_source = source_of(&Checkpoint::vae, "VAE");
     decoder_ = vae::open_decoder(vae_source, checkpoint.family);

@@ -1,7 +1,5 @@
 #include "render/models/sd/unet.h"
 
-#include <utility>
-
 namespace tintype::sd {
 namespace {
 
@@ -12,41 +10,22 @@ T pop(std::vector<T>& stack) {
     return top;
 }
 
+Tensor side_by_side(std::span<const Tensor> parts) {
+    return parts.size() == 1 ? parts.front() : parts.front().graph->concatenate(parts);
+}
+
 } // namespace
 
 UNet::UNet(const nn::Parameters& p, const UNetConfig& config)
-    : config_(config), time_(p / "time_embedding", config.base_channels(), config.time_width()),
-      conv_in_(p / "conv_in", config.latent_channels, config.base_channels()),
-      norm_out_(p / "conv_norm_out", config.base_channels(), {config.groups, config.epsilon}),
+    : trunk_(p, config), norm_out_(p / "conv_norm_out", config.base_channels(), {config.groups, config.epsilon}),
       conv_out_(p / "conv_out", config.base_channels(), config.latent_channels) {
-    if (config.guidance_width > 0)
-        guidance_.emplace(p / "time_embedding.cond_proj", config.guidance_width, config.base_channels(), nn::Bias::no);
-    if (config.added_width > 0)
-        added_.emplace(p / "add_embedding", config.added_width, config.time_width());
-
-    int channels = config.base_channels();
-    std::vector skips{channels};
-    for (const UNetConfig::Level& level : config.down) {
-        const nn::Parameters path = p / "down_blocks" / down_.size();
-        Level& down = down_.emplace_back();
-        for (const UNetConfig::Block& block : level) {
-            down.blocks.push_back(make_block(path, down.blocks.size(), channels, block));
-            skips.push_back(channels = block.channels);
-        }
-        if (down_.size() < config.down.size()) {
-            down.resample.emplace(path / "downsamplers.0.conv", channels, channels);
-            skips.push_back(channels);
-        }
-    }
-
-    for (const UNetConfig::Block& block : config.middle)
-        middle_.push_back(make_block(p / "mid_block", middle_.size(), std::exchange(channels, block.channels), block));
-
+    std::vector skips = trunk_.output_channels();
+    int channels = pop(skips);
     for (const UNetConfig::Level& level : config.up) {
         const nn::Parameters path = p / "up_blocks" / up_.size();
-        Level& up = up_.emplace_back();
+        Trunk::Level& up = up_.emplace_back();
         for (const UNetConfig::Block& block : level) {
-            up.blocks.push_back(make_block(path, up.blocks.size(), channels + pop(skips), block));
+            up.blocks.push_back(trunk_.make_block(path, up.blocks.size(), channels + pop(skips), block));
             channels = block.channels;
         }
         if (up_.size() < config.up.size())
@@ -54,38 +33,57 @@ UNet::UNet(const nn::Parameters& p, const UNetConfig& config)
     }
 }
 
-UNet::Block UNet::make_block(const nn::Parameters& p, std::size_t index, int in, const UNetConfig::Block& shape) {
-    const nn::Parameters residual = p / "resnets" / index;
-    Block block{{residual, in, shape.channels, {config_.groups, config_.epsilon}},
-                time_projections_.add({residual / "time_emb_proj", config_.time_width(), shape.channels})};
-    if (shape.depth > 0)
-        block.transformer.emplace(p / "attentions" / index, config_, shape, prompt_projections_);
-    return block;
+bool UNet::fits(const ControlNet& network) const {
+    const Trunk& copy = network.trunk();
+    const UNetConfig &its = copy.config(), &own = config();
+    return copy.output_channels() == trunk_.output_channels() && its.down.size() == own.down.size() &&
+           its.input_channels() == own.latent_channels && its.added_width == own.added_width &&
+           (its.guidance_width == 0 || its.guidance_width == own.guidance_width) &&
+           (its.context_width == 0 || its.context_width == own.context_width);
 }
 
-Tensor UNet::Block::operator()(Tensor x, Tensor time, const PromptKeys& prompt) const {
-    x = residual(x, time_bias.of(time));
-    return transformer ? (*transformer)(x, prompt) : x;
+// The UNet's columns come first in both, and then each ControlNet's.
+Tensor UNet::project_prompt(Tensor text) const {
+    std::vector parts{trunk_.prompt_projections()(text)};
+    for (const Attached& control : controls_)
+        if (const nn::Projections& projections = control.network->trunk().prompt_projections(); projections.width() > 0)
+            parts.push_back(projections(text));
+    return side_by_side(parts);
 }
 
-Tensor UNet::project_time(Tensor time, Tensor guidance, Tensor added) const {
-    const Tensor embedding = time_(guidance_ ? (*guidance_)(guidance) + time : time);
-    return time_projections_(silu(added_ ? (*added_)(added) + embedding : embedding));
+Tensor UNet::project_time(Tensor time, Tensor guidance, Tensor added, std::span<const Tensor> modes) const {
+    std::vector parts{trunk_.time_projections()(silu(trunk_.embed_time(time, guidance, added)))};
+    for (std::size_t i = 0; i < controls_.size(); ++i)
+        parts.push_back(controls_[i].network->project_time(time, guidance, added, modes[i]));
+    return side_by_side(parts);
 }
 
-Tensor UNet::operator()(Tensor latent, Tensor time, const PromptKeys& prompt) const {
-    Tensor x = conv_in_(latent);
-    std::vector skips{x};
-    for (const Level& level : down_) {
-        for (const Block& block : level.blocks)
-            skips.push_back(x = block(x, time, prompt));
-        if (level.resample)
-            skips.push_back(x = (*level.resample)(x, 2));
+void UNet::steer(std::vector<Tensor>& skips, Tensor latent, Tensor time, const PromptKeys& prompt,
+                 std::span<const Steering> steering) const {
+    Graph& graph = *latent.graph;
+    nn::Projections::Columns times{0, trunk_.time_projections().width()}, keys{0, trunk_.prompt_projections().width()};
+    for (std::size_t i = 0; i < steering.size(); ++i) {
+        const ControlNet& network = *controls_[i].network;
+        times = {times.first + times.count, network.trunk().time_projections().width()};
+        keys = {keys.first + keys.count, network.trunk().prompt_projections().width()};
+        if (!steering[i].hint)
+            continue;
+        // Its filter has zeros for any inpainting channels that share a vector with the latent.
+        const Tensor bare = graph.slice(latent, 0, padded_channels(config().latent_channels));
+        const std::vector additions = network(bare, steering[i].hint, times.of(time),
+                                              {keys.count > 0 ? keys.of(prompt.projected) : Tensor(), prompt.lengths});
+        for (std::size_t k = 0; k < skips.size(); ++k)
+            skips[k] = additions[k] * graph.slice(steering[i].strength, 0, skips[k].shape().channels) + skips[k];
     }
-    for (const Block& block : middle_)
-        x = block(x, time, prompt);
-    for (const Level& level : up_) {
-        for (const Block& block : level.blocks)
+}
+
+Tensor UNet::operator()(Tensor latent, Tensor time, const PromptKeys& prompt,
+                        std::span<const Steering> steering) const {
+    std::vector skips = trunk_(latent, {}, time, prompt);
+    steer(skips, latent, time, prompt, steering);
+    Tensor x = pop(skips);
+    for (const Trunk::Level& level : up_) {
+        for (const Trunk::Block& block : level.blocks)
             x = block(concatenate(x, pop(skips)), time, prompt);
         if (level.resample) // To the skip's size, which is not twice x's where it was odd.
             x = level.resample->upsampled(x, skips.back().shape().height, skips.back().shape().width);

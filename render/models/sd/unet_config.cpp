@@ -3,6 +3,7 @@
 #include "render/weights/fittings.h"
 
 #include <format>
+#include <utility>
 
 namespace tintype::sd {
 namespace {
@@ -70,7 +71,7 @@ UNetConfig UNetConfig::vega() {
     return config;
 }
 
-UNetConfig UNetConfig::of(const nn::StoredSource& source, std::string_view family) {
+UNetConfig UNetConfig::of_trunk(const nn::StoredSource& source, std::string_view family) {
     // Options of diffusers that would change the result without changing a tensor.
     source.require_config(R"({
         "act_fn": "silu", "center_input_sample": false, "downsample_padding": 1, "flip_sin_to_cos": true,
@@ -80,16 +81,11 @@ UNetConfig UNetConfig::of(const nn::StoredSource& source, std::string_view famil
     UNetConfig config;
     source.dimension("down_blocks.0.resnets.0.conv1.weight", 0); // No UNet is without it.
     const std::size_t levels = source.count_modules("down_blocks");
-    config.up.resize(levels);
-    for (std::size_t down = 0, up = levels - 1; down < levels; ++down, --up) {
+    for (std::size_t down = 0; down < levels; ++down)
         config.down.push_back(read_level(source, family, std::format("down_blocks.{}", down), down));
-        config.up[up] = read_level(source, family, std::format("up_blocks.{}", up), down);
-        if (config.up[up].size() != config.down[down].size() + 1)
-            source.damaged(std::format("up_blocks.{} does not mirror down_blocks.{}", up, down));
-    }
     config.middle = read_level(source, family, "mid_block", levels - 1);
     config.context_width = tintype::context_width(source.component());
-    config.latent_channels = source.dimension("conv_out.weight", 0);
+    config.latent_channels = source.dimension("conv_in.weight", 1);
     config.groups = source.count("norm_num_groups", config.groups);
     config.epsilon = static_cast<float>(source.number("norm_eps", config.epsilon));
     if (source.has_module("add_embedding"))
@@ -97,6 +93,18 @@ UNetConfig UNetConfig::of(const nn::StoredSource& source, std::string_view famil
     config.size_width = size_embedding_width(source.component());
     if (source.has_module("time_embedding.cond_proj"))
         config.guidance_width = source.dimension("time_embedding.cond_proj.weight", 1);
+    return config;
+}
+
+UNetConfig UNetConfig::of(const nn::StoredSource& source, std::string_view family) {
+    UNetConfig config = of_trunk(source, family);
+    for (std::size_t up = 0, down = config.down.size() - 1; up < config.down.size(); ++up, --down) {
+        config.up.push_back(read_level(source, family, std::format("up_blocks.{}", up), down));
+        if (config.up[up].size() != config.down[down].size() + 1)
+            source.damaged(std::format("up_blocks.{} does not mirror down_blocks.{}", up, down));
+    }
+    const int inputs = std::exchange(config.latent_channels, source.dimension("conv_out.weight", 0));
+    config.inpaints = inputs == 2 * config.latent_channels + 1;
     return config;
 }
 

@@ -22,23 +22,33 @@ struct ProjectedPrompts {
 /// Where the batch does not fit, or would crowd out weights, it is split: the prompts take turns.
 class UNetRunner {
 public:
+    /// There is a control picture for each of the UNet's ControlNets, as in Guides, or none to leave them all out.
+    /// They start at full strength.
     UNetRunner(Residency& residency, const UNet& unet, const ProjectedPrompts& prompts, int height, int width,
-               const TimeInputs& times, const std::stop_token& stop = {});
+               const TimeInputs& times, const std::stop_token& stop = {},
+               std::span<const std::vector<float>> control_pictures = {});
 
-    /// From the planes of one latent for each prompt, to those of the network's output.
+    /// Sets each ControlNet's strength. One at 0 is planned out of the step, and then costs nothing.
+    void steer(const std::vector<float>& strengths, const std::stop_token& stop = {});
+
+    /// From the planes of one input for each prompt, to those of the network's output.
     std::vector<float> operator()(std::span<const float> latents, std::size_t timestep_index,
                                   const std::stop_token& stop = {});
 
 private:
+    void load(const std::vector<bool>& steering, const std::stop_token& stop);
     bool is_split() const;
     void select_times(std::size_t timestep_index, int first_prompt);
     std::vector<float> run(std::span<const float> latents, const std::stop_token& stop);
 
-    Device& device_;
-    int channels_;
-    bool times_per_prompt_;
+    Residency& residency_;
+    const UNet& unet_;
+    int height_, width_;
     ProjectedPrompts prompts_;
-    Executable executable_;
+    Array times_;
+    std::vector<Array> hints_;
+    std::vector<float> strengths_; ///< As the executable has them.
+    std::optional<Executable> executable_;
 };
 
 /// What those two would run for so many calls. Of `latents`, the batch, the height and the width count.

@@ -1,14 +1,8 @@
 #include "render/models/vae/tiny_decoder.h"
 
 #include <cmath>
-#include <format>
 
 namespace tintype::vae {
-
-TinyDecoder::Pool::Pool(const nn::Parameters& p, int channels)
-    : widen(p / "0", channels, 4 * channels, nn::Bias::no),
-      norm(p / "1", 4 * channels, {.groups = 4, .epsilon = 1e-5F}),
-      narrow(p / "3", 4 * channels, channels, nn::Bias::no) {}
 
 TinyDecoder::TinyDecoder(nn::StoredSource& source)
     : latent_channels_(source.dimension("decoder.layers.0.weight", 1)),
@@ -20,21 +14,13 @@ TinyDecoder::TinyDecoder(nn::StoredSource& source)
     const nn::Parameters layers = nn::Parameters(source) / "decoder.layers";
     std::size_t index = 2;
     for (int size = 1; size <= pixels_per_latent; size *= 2) {
-        std::vector<Block> blocks;
-        for (; source.has_module(std::format("decoder.layers.{}.conv", index)); ++index) {
-            const auto conv = [&](std::size_t i) {
-                return nn::Conv(layers / index / "conv" / i, channels_, channels_);
-            };
-            blocks.push_back({conv(0), conv(2), conv(4)});
-            if (source.has_module(std::format("decoder.layers.{}.pool", index)))
-                blocks.back().pool.emplace(layers / index / "pool", channels_);
-        }
+        std::vector blocks = TinyBlock::run_from(source, "decoder.layers", index, channels_);
         levels_.push_back({std::move(blocks), size < pixels_per_latent
                                                   ? nn::Conv(layers / (index + 1), channels_, channels_, nn::Bias::no)
                                                   : nn::Conv(layers / index, channels_, picture_channels)});
         index += 2;
     }
-    source.require_all_used();
+    source.require_all_used("decoder.");
 }
 
 TinyDecoder::TinyDecoder(const nn::Parameters& p)
@@ -44,7 +30,7 @@ TinyDecoder::TinyDecoder(const nn::Parameters& p)
         const bool last = size == pixels_per_latent;
         Level& level = levels_.emplace_back(Level{{}, conv(last ? picture_channels : channels_)});
         for (int block = 0; block < (last ? 1 : 3); ++block)
-            level.blocks.push_back({conv(channels_), conv(channels_), conv(channels_)});
+            level.blocks.emplace_back(p, channels_);
     }
 }
 
@@ -57,11 +43,8 @@ void TinyDecoder::before(std::span<float> latent, int /*width*/) const {
 Tensor TinyDecoder::operator()(Tensor latent) const {
     Tensor x = relu(conv_in_(latent));
     for (const Level& level : levels_) {
-        for (const Block& block : level.blocks) {
-            if (block.pool)
-                x = (*block.pool)(x);
-            x = relu(block.conv3(relu(block.conv2(relu(block.conv1(x))))) + x);
-        }
+        for (const TinyBlock& block : level.blocks)
+            x = block(x);
         x = &level == &levels_.back() ? level.exit(x)
                                       : level.exit.upsampled(x, 2 * x.shape().height, 2 * x.shape().width);
     }

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "render/models/vae/decoder.h"
-#include "render/nn/layers.h"
-#include "render/nn/stored_source.h"
+#include "render/models/vae/tiny_block.h"
 
 namespace tintype::vae {
 
@@ -19,23 +18,8 @@ public:
     void after(std::span<float> picture) const override;
 
 private:
-    /// TAEF2's first blocks have it. Its norm is their only view of the whole picture.
-    struct Pool {
-        Pool(const nn::Parameters& parameters, int channels);
-        Tensor operator()(Tensor x) const { return narrow(relu(norm(widen(x)))) + x; }
-
-        nn::Linear widen;
-        nn::GroupNorm norm;
-        nn::Linear narrow;
-    };
-
-    struct Block {
-        nn::Conv conv1, conv2, conv3;
-        std::optional<Pool> pool;
-    };
-
     struct Level {
-        std::vector<Block> blocks;
+        std::vector<TinyBlock> blocks;
         nn::Conv exit; ///< To the next level, of twice the size, or to the picture.
     };
 

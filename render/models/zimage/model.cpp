@@ -2,7 +2,7 @@
 
 #include "render/models/flow/qwen_reader.h"
 #include "render/models/flow/sources.h"
-#include "render/models/vae/open_decoder.h"
+#include "render/models/vae/open_vae.h"
 #include "render/models/zimage/transformer.h"
 
 namespace tintype::zimage {

@@ -18,7 +18,7 @@ constexpr float hushed_epsilon(float epsilon, float hush) {
     return epsilon * (hush * hush) * (hush * hush);
 }
 
-Tensor padded(flow::FedGraph& graph, Tensor x, const WeightPtr& token) {
+Tensor padded(FedGraph& graph, Tensor x, const WeightPtr& token) {
     const std::vector<std::int32_t> zeros(static_cast<std::size_t>(-x.shape().width & (token_multiple - 1)));
     return zeros.empty() ? x : join_tokens(x, gather(graph.weight(token), graph.given(zeros)));
 }
@@ -105,11 +105,11 @@ Transformer::Fittings Transformer::fittings() const {
             .towards_noise = false};
 }
 
-Tensor Transformer::turns(flow::FedGraph& graph, std::span<const flow::Position> positions) const {
+Tensor Transformer::turns(FedGraph& graph, std::span<const flow::Position> positions) const {
     return graph.given(config_.rotary.turns(positions), config_.rotary.head_size(), DType::f32);
 }
 
-Tensor Transformer::embed_text(flow::FedGraph& graph, const flow::Text& text) const {
+Tensor Transformer::embed_text(FedGraph& graph, const flow::Text& text) const {
     Tensor x = padded(graph, text_in_(text_norm_(graph.given(text.states, config_.text_width))), text_pad_);
     std::vector<flow::Position> positions;
     append_text_positions(positions, x);
@@ -120,7 +120,7 @@ Tensor Transformer::embed_text(flow::FedGraph& graph, const flow::Text& text) co
 }
 
 // Its time runs from 0 at pure noise.
-Tensor Transformer::embed_levels(flow::FedGraph& graph, std::span<const double> sigmas, const flow::Text& /*text*/,
+Tensor Transformer::embed_levels(FedGraph& graph, std::span<const double> sigmas, const flow::Text& /*text*/,
                                  double /*guidance*/) const {
     std::vector<double> times(sigmas.size());
     std::ranges::transform(sigmas, times.begin(), [](double sigma) { return 1 - sigma; });
@@ -128,7 +128,7 @@ Tensor Transformer::embed_levels(flow::FedGraph& graph, std::span<const double> 
 }
 
 Tensor Transformer::operator()(const flow::Step& step) const {
-    flow::FedGraph& graph = step.graph;
+    FedGraph& graph = step.graph;
     Tensor x = padded(graph, patches_in_(step.patches), picture_pad_);
     const int picture_tokens = x.shape().width;
 

@@ -27,8 +27,8 @@ public:
 
     Fittings fittings() const override;
     const flow::Modulation& modulation() const override { return modulation_; }
-    Tensor embed_text(flow::FedGraph& graph, const flow::Text& text) const override;
-    Tensor embed_levels(flow::FedGraph& graph, std::span<const double> sigmas, const flow::Text& text,
+    Tensor embed_text(FedGraph& graph, const flow::Text& text) const override;
+    Tensor embed_levels(FedGraph& graph, std::span<const double> sigmas, const flow::Text& text,
                         double guidance) const override;
     Tensor operator()(const flow::Step& step) const override;
 
@@ -52,7 +52,7 @@ private:
     /// All but the blocks.
     Transformer(const nn::Parameters& parameters, const Config& config);
 
-    Tensor turns(flow::FedGraph& graph, std::span<const flow::Position> positions) const;
+    Tensor turns(FedGraph& graph, std::span<const flow::Position> positions) const;
 
     Config config_;
     flow::Modulation modulation_;

@@ -32,7 +32,7 @@ inline double psnr(std::span<const std::uint8_t> a, std::span<const std::uint8_t
 /// A picture, and all that the pipeline said while it drew it.
 struct Drawing {
     Drawing(Pipeline& pipeline, const Settings& settings, bool with_previews = false,
-            const std::function<void(Phase, int)>& on_progress = {}) {
+            const std::function<void(Phase, int)>& on_progress = {}, const GivenPictures& given = {}) {
         Pipeline::Observer observer{[&](Phase phase, int step) {
             if (phase == Phase::sampling && step > 0)
                 steps.push_back(step);
@@ -42,7 +42,8 @@ struct Drawing {
         if (with_previews)
             observer.preview = [&](const Pixels&) { ++previews; };
         observer.notice = [&](const std::string& text) { notices << QString::fromStdString(text); };
-        rgb = pipeline.draw(settings, observer).rgb;
+        SamplerState state;
+        rgb = pipeline.draw(settings, state, observer, {}, {}, given).rgb;
     }
 
     std::vector<std::uint8_t> rgb;

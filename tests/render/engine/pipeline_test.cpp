@@ -1,5 +1,5 @@
+#include "render/canvas/pixels.h"
 #include "render/pipeline/pipeline.h"
-#include "render/pipeline/pixels.h"
 #include "render/plan/bands.h"
 #include "render/worker/messages.h"
 #include "tests/render/engine/drawing.h"

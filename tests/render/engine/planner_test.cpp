@@ -128,7 +128,8 @@ public:
         Read(std::string prompt, std::uint64_t size) : text(std::move(prompt)), bytes(size) {}
         std::uint64_t host_bytes() const override { return bytes; }
         bool serves(const Settings& settings) const override { return settings.prompt == text; }
-        Denoise denoiser(Residency&, const Settings&, std::span<const double>, const std::stop_token&) const override {
+        Denoise denoiser(Residency&, const Settings&, std::span<const double>, const std::stop_token&,
+                         const Guides&) const override {
             return {};
         }
 

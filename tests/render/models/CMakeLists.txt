@@ -12,8 +12,10 @@ add_dependencies(language_encoders_test tintype_backends)
 set_property(TEST language_encoders APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1)
 
 find_package(Qt6 REQUIRED COMPONENTS Gui)
-tintype_test(families tintype_pipeline Qt6::Gui)
-tintype_test_with_lavapipe(families)
-add_dependencies(families_test tintype_backends)
-# Its ops are tiny, and threads would mostly wait for each other.
-set_property(TEST families APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1)
+foreach(name families edits)
+    tintype_test(${name} tintype_pipeline Qt6::Gui)
+    tintype_test_with_lavapipe(${name})
+    add_dependencies(${name}_test tintype_backends)
+    # Their ops are tiny, and threads would mostly wait for each other.
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1)
+endforeach()

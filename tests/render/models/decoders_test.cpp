@@ -1,6 +1,6 @@
 #include "render/graph/operations.h"
 #include "render/models/vae/decoder_runner.h"
-#include "render/models/vae/open_decoder.h"
+#include "render/models/vae/open_vae.h"
 #include "render/pipeline/preview.h"
 #include "tests/render/engine/drawing.h"
 #include "tests/render/seeded_model.h"

@@ -1,50 +1,17 @@
-#include "backends/platform/utf8_path.h"
 #include "render/pipeline/stamps.h"
 #include "render/sampling/schedule.h"
-#include "tests/render/engine/drawing.h"
-#include "tests/render/seeded_model.h"
-
-#include <QImage>
+#include "tests/render/models/small_cases.h"
 
 using namespace tintype;
-using nlohmann::json;
 
 namespace {
 
-/// By name: the list that has each small model.
-std::map<std::string, std::shared_ptr<const test::SmallModels>> read_lists() {
-    std::vector lists{std::make_shared<const test::SmallModels>()};
+std::vector<std::filesystem::path> family_lists() {
+    std::vector lists{test::source_dir / "tests/reference/families/models.json"};
     for (const auto& file : std::filesystem::directory_iterator(test::source_dir / "tests/reference/flows"))
         if (file.path().extension() == ".json")
-            lists.push_back(std::make_shared<const test::SmallModels>(file.path()));
-    std::map<std::string, std::shared_ptr<const test::SmallModels>> by_name;
-    for (const auto& list : lists)
-        for (const json& model : list->cases())
-            by_name[model.at("name")] = list;
-    return by_name;
-}
-
-const auto& small_models() {
-    static const auto models = read_lists();
-    return models;
-}
-
-std::vector<std::uint8_t> reference_of(const std::string& name) {
-    const std::string file = test::read_file(small_models().at(name)->picture(name));
-    const QImage image = QImage::fromData(QByteArrayView(file)).convertToFormat(QImage::Format_RGB888);
-    std::vector<std::uint8_t> rgb;
-    for (int y = 0; y < image.height(); ++y)
-        std::copy_n(image.constScanLine(y), 3 * image.width(), std::back_inserter(rgb));
-    return rgb;
-}
-
-std::vector<DeviceInfo> devices_of(const char* backend) {
-    try {
-        return Backend(backend).devices();
-    } catch (const Error& error) {
-        qInfo("%s", error.what());
-        return {};
-    }
+            lists.push_back(file.path());
+    return lists;
 }
 
 bool nearly_equal(std::span<const float> a, std::span<const float> b) {
@@ -58,33 +25,10 @@ class FamiliesTest : public QObject {
     Q_OBJECT
 
     test::Scratch scratch;
+    test::SmallCases cases{family_lists()};
     Device processor = test::open_f32_processor();
 
-    Settings settingsOf(const std::string& name) {
-        const std::filesystem::path folder = scratch / name;
-        const test::SmallModels& models = *small_models().at(name);
-        if (!std::filesystem::exists(folder))
-            models.write(name, folder);
-        const json& given = models.named(name).at("settings");
-        const QStringList size = QString::fromStdString(given.at("size")).split('x');
-        Settings settings{.model = folder / given.at("model").get<std::string>(),
-                          .prompt = given.at("prompt"),
-                          .negative = given.at("negative"),
-                          .seed = given.at("seed"),
-                          .steps = given.at("steps"),
-                          .cfg = given.at("cfg"),
-                          .sampler = given.at("sampler"),
-                          .schedule = given.at("schedule"),
-                          .width = size[0].toInt(),
-                          .height = size[1].toInt(),
-                          .clip_skip = given.value("clip-skip", 1),
-                          .parts = {.prediction = given.value("prediction", "")}};
-        if (given.contains("vae"))
-            settings.parts.vae = folder / given.at("vae").get<std::string>();
-        for (const std::string file : given.value("text-encoder", json::array()))
-            settings.parts.text_encoders.push_back(folder / file);
-        return settings;
-    }
+    Settings settingsOf(const std::string& name) const { return cases.settings(name); }
 
     std::vector<std::uint8_t> draw(const Settings& settings) {
         Pipeline pipeline(processor);
@@ -94,62 +38,21 @@ class FamiliesTest : public QObject {
 private slots:
     void initTestCase() { qputenv("TINTYPE_HOME", QByteArray::fromStdString(to_utf8(scratch / "home"))); }
 
-    // A software driver is slow, so its tiers share the models out.
-    void drawsWhatDiffusersDraws_data() {
-        QTest::addColumn<QString>("backend");
-        QTest::addColumn<std::size_t>("index");
-        QTest::addColumn<std::size_t>("tier");
-        QTest::addColumn<QString>("name");
-        for (const char* backend : {"cpu", "vulkan", "cuda"}) {
-            const std::vector<DeviceInfo> devices = devices_of(backend);
-            if (std::ranges::none_of(devices, &DeviceInfo::tier_count))
-                QTest::newRow(backend) << QString() << std::size_t{0} << std::size_t{0} << QString();
-            for (std::size_t index = 0; index < devices.size(); ++index) {
-                const DeviceInfo& info = devices[index];
-                for (std::size_t tier = 0; tier < info.tier_count; ++tier)
-                    for (std::size_t turn = 0; const auto& [name, list] : small_models())
-                        if (info.kind != DeviceKind::software || turn++ % info.tier_count == tier)
-                            QTest::addRow("%s %zu %s %s", backend, index,
-                                          std::string(info.tiers.at(tier).name.view()).c_str(), name.c_str())
-                                << backend << index << tier << name.c_str();
-            }
-        }
-    }
-
-    void drawsWhatDiffusersDraws() {
-        QFETCH(QString, backend);
-        QFETCH(std::size_t, index);
-        QFETCH(std::size_t, tier);
-        QFETCH(QString, name);
-        if (backend.isEmpty())
-            QSKIP("This backend has no usable device.");
-        Device device(Backend(backend.toStdString()), index, tier);
-        Pipeline pipeline(device);
-        Settings settings = settingsOf(name.toStdString());
-        const std::vector reference = reference_of(name.toStdString());
-        const test::Drawing drawing(pipeline, settings);
-        const double decibels = test::psnr(drawing.rgb, reference);
-        qInfo("%.1f dB", decibels);
-        QCOMPARE_GE(decibels, device.tier().activations == DType::bf16 ? 35 : 40); // The limits of docs/models.md.
-        QCOMPARE(drawing.notices, QStringList());                                  // Nothing overflowed.
-        if (device.tier().activations == DType::f32) {
-            settings.prompt = "a whale";
-            QCOMPARE_LT(test::psnr(test::Drawing(pipeline, settings).rgb, reference), 32);
-        }
-    }
+    void drawsWhatDiffusersDraws_data() const { cases.add_rows(); }
+    void drawsWhatDiffusersDraws() const { cases.check_row(); }
 
     void theUserHasTheLastWordOnThePrediction() {
         Settings settings = settingsOf("sd2-v");
         settings.parts.prediction = "epsilon";
-        QCOMPARE_LT(test::psnr(draw(settings), reference_of("sd2-v")), 25);
+        QCOMPARE_LT(test::psnr(draw(settings), cases.reference("sd2-v")), 25);
     }
 
     void sd2ReadsItsLastLayerButOneForClipSkipTwoAsWell() {
         Settings settings = settingsOf("sd2-epsilon");
         settings.clip_skip = 2;
-        QCOMPARE_GE(test::psnr(draw(settings), reference_of("sd2-epsilon")), 40);
+        QCOMPARE_GE(test::psnr(draw(settings), cases.reference("sd2-epsilon")), 40);
         settings.clip_skip = 3;
-        QCOMPARE_LT(test::psnr(draw(settings), reference_of("sd2-epsilon")), 35);
+        QCOMPARE_LT(test::psnr(draw(settings), cases.reference("sd2-epsilon")), 35);
     }
 
     void comfyUiEncodesAnEmptyNegative() {
@@ -157,7 +60,7 @@ private slots:
         empty.weighting = "comfyui";
         blank.negative = " ";
         QCOMPARE(draw(empty), draw(blank));
-        QCOMPARE_LT(test::psnr(draw(empty), reference_of("sdxl")), 35);
+        QCOMPARE_LT(test::psnr(draw(empty), cases.reference("sdxl")), 35);
     }
 
     void thePooledTextFollowsASchedule() {

@@ -1,8 +1,12 @@
 #include "render/models/model.h"
 #include "render/models/sd/unet.h"
+#include "render/models/upscale/upscaler.h"
+#include "render/models/vae/open_vae.h"
 #include "render/weights/checkpoint.h"
+#include "render/weights/controlnets.h"
 #include "render/weights/model_files.h"
 #include "render/weights/model_info.h"
+#include "render/weights/upscalers.h"
 #include "tests/render/weights/listing.h"
 
 using namespace tintype;
@@ -129,6 +133,40 @@ private slots:
         const Checkpoint sd2 = open_checkpoint(write_model(folder / "sd2.safetensors", used));
         QCOMPARE(counts(sd2.denoiser), counts(listing("sdturbo-diffusers-unet")));
         QCOMPARE(counts(sd2.text_encoder), counts(listing("sdturbo-diffusers-text-encoder")));
+    }
+
+    void controlNetsUpscalersAndEncodersLoad() {
+        const auto file = [&](const std::string& name, const Rows& rows) {
+            return write_model(folder / (name + ".safetensors"), rows);
+        };
+        const Rows sd15 = listing("sd15-single-file");
+        const Rows inpainting = without(sd15, "model.diffusion_model.") + listing("sd15-inpainting-unet");
+        for (const auto& [model, control] : {std::pair{sd15, "sd15-controlnet"},
+                                             {inpainting, "sd15-controlnet"},
+                                             {listing("sdxl-single-file"), "sdxl-controlnet-diffusers"}}) {
+            const std::filesystem::path path = file("model", model);
+            const Rows rows = listing(control);
+            QCOMPARE(open_controlnet_file(file(control, rows), describe_model(path).family).tensors.size(),
+                     rows.size());
+            const auto opened = open_model(path, {.controls = {{file(control, rows)}}});
+            QCOMPARE(opened->inpaints(), counts(model) == counts(inpainting));
+            QCOMPARE(vae::open_encoder(path, {})->latent_channels(), 4);
+        }
+
+        // The excerpts have the first and the last block under the new names, and all else under the old ones.
+        Rows newer = without(listing("esrgan-new-names"), "RRDB_trunk."),
+             older = without(listing("esrgan-old-names"), ".RDB");
+        for (const Row& row : listing("esrgan-new-names")) {
+            for (int block = 0; block < 23 && row.name.starts_with("RRDB_trunk.0."); ++block) {
+                const std::string within = row.name.substr(13, 10), leaf = row.name.substr(23);
+                newer.push_back({std::format("RRDB_trunk.{}.{}{}", block, within, leaf), row.shape});
+                older.push_back({std::format("model.1.sub.{}.{}.0{}", block, within, leaf), row.shape});
+            }
+        }
+        for (const Rows& rows : {newer, older, listing("esrgan-compact-animevideov3")}) {
+            QCOMPARE(open_upscaler_file(file("upscaler", rows)).network.tensors.size(), rows.size());
+            QCOMPARE(upscale::open_upscaler(file("upscaler", rows))->fittings().scale, 4);
+        }
     }
 
     void everySingleFileLoads() {

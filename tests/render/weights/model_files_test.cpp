@@ -103,8 +103,8 @@ private slots:
     }
 
     void whatCannotDrawSaysWhy() {
-        Rows inpainting = unet;
-        inpainting[0].shape[1] = 9;
+        Rows editing = unet;
+        editing[0].shape[1] = 8;
         const std::pair<Rows, const char*> files[] = {
             {unet, "lacks a text encoder (CLIP-L) and a VAE"},
             {unet + clip, "lacks a VAE"},
@@ -114,7 +114,7 @@ private slots:
             {{{"emb_params", {2, 768}}}, "is an embedding for Stable Diffusion 1"},
             {single_file(unet + Rows{{"label_emb.0.0.weight", {1, 768 + 5 * 256}}}), "SDXL refiner"},
             {{{"img_in.weight", {1}}}, "an unknown family, which Tintype does not support yet"},
-            {single_file(inpainting), "inpainting UNet"},
+            {single_file(editing), "InstructPix2Pix"},
             {single_file(unet, {{"decoder.conv_in.weight", {8, 16, 3, 3}}}), "4 latent channels beside a VAE for 16"},
             {single_file(unet + Rows{{"out.2.weight.absmax", {1}}}), "quantised by bitsandbytes"},
             {single_file(unet + Rows{{"out.2.weight", {1}, "I8"}}), "weights stored as I8"},

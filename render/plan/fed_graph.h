@@ -2,7 +2,7 @@
 
 #include "render/plan/residency.h"
 
-namespace tintype::flow {
+namespace tintype {
 
 /// A graph that keeps the values of its inputs in host memory, so that building it allocates nothing on a device.
 class FedGraph : public Graph {
@@ -18,7 +18,7 @@ public:
     /// Writes what was given into the inputs of an executable, which may be that of another graph of the same shapes.
     void feed(Device& device, const Executable& executable) const;
     /// Runs it once, and gives its output.
-    std::vector<float> evaluate(Residency& residency, Stage stage, const std::stop_token& stop) const;
+    Array result(Residency& residency, Stage stage, const std::stop_token& stop) const;
 
 private:
     Tensor keep(Tensor input, std::vector<std::byte> bytes);
@@ -26,4 +26,4 @@ private:
     std::map<std::size_t, std::vector<std::byte>> given_; ///< By the input's number.
 };
 
-} // namespace tintype::flow
+} // namespace tintype

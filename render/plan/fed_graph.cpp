@@ -1,6 +1,6 @@
-#include "render/models/flow/fed_graph.h"
+#include "render/plan/fed_graph.h"
 
-namespace tintype::flow {
+namespace tintype {
 
 Tensor FedGraph::keep(Tensor input, std::vector<std::byte> bytes) {
     given_.emplace(value(input.id).index, std::move(bytes));
@@ -34,10 +34,11 @@ void FedGraph::feed(Device& device, const Executable& executable) const {
         device.write(executable.input(index).region(), bytes);
 }
 
-std::vector<float> FedGraph::evaluate(Residency& residency, Stage stage, const std::stop_token& stop) const {
+Array FedGraph::result(Residency& residency, Stage stage, const std::stop_token& stop) const {
     Executable executable = load(residency, stage, stop);
     executable.run(stop);
-    return executable.output().read();
+    residency.device().finish();
+    return executable.output();
 }
 
-} // namespace tintype::flow
+} // namespace tintype

@@ -1,4 +1,4 @@
-#include "render/pipeline/pixels.h"
+#include "render/canvas/pixels.h"
 
 #include "backends/platform/error.h"
 
@@ -24,10 +24,18 @@ Pixels to_pixels(std::span<const float> planes, int width, int height) {
     Pixels pixels{width, height, std::vector<std::uint8_t>(planes.size())};
     const std::size_t count = planes.size() / 3;
     for (std::size_t i = 0; i < count; ++i)
-        for (std::size_t channel = 0; channel < 3; ++channel) // The extra half rounds; a NaN becomes 0.
-            pixels.rgb[3 * i + channel] =
-                static_cast<std::uint8_t>(std::min(255.0F, std::max(0.0F, planes[channel * count + i] * 127.5F + 128)));
+        for (std::size_t channel = 0; channel < 3; ++channel)
+            pixels.rgb[3 * i + channel] = to_level((planes[channel * count + i] + 1) * 127.5F);
     return pixels;
+}
+
+std::vector<float> to_planes(const Pixels& pixels, float black) {
+    std::vector<float> planes(pixels.rgb.size());
+    const std::size_t count = planes.size() / 3;
+    for (std::size_t i = 0; i < count; ++i)
+        for (std::size_t channel = 0; channel < 3; ++channel)
+            planes[channel * count + i] = black + static_cast<float>(pixels.rgb[3 * i + channel]) * (1 - black) / 255;
+    return planes;
 }
 
 } // namespace tintype
