@@ -33,7 +33,7 @@ endfunction()
 add_library(tintype_app STATIC)
 tintype_use_qt(tintype_app)
 target_link_libraries(tintype_app
-    PUBLIC tintype_adapters tintype_messages tintype_platform tintype_sampling tintype_settings tintype_text tintype_weights)
+    PUBLIC tintype_adapters tintype_canvas tintype_messages tintype_platform tintype_sampling tintype_text tintype_weights)
 tintype_sources(tintype_app session.cpp)
 foreach(folder about batch devices downloads gallery jobs library pictures preferences prompts studio support worker)
     add_subdirectory(${folder})

@@ -101,6 +101,8 @@ int run(int argc, char** argv) {
         return run_window(arguments, argv);
     case cli::Command::generate:
         return run_command(cli::generate, arguments, argv);
+    case cli::Command::upscale:
+        return run_command(cli::upscale, arguments, argv);
     case cli::Command::inspect:
         return run_command(cli::inspect, arguments, argv);
     case cli::Command::models:

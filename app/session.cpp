@@ -29,6 +29,8 @@ std::optional<PictureForecast> Session::foresee(const Job& job) {
         return {};
     PictureForecast all{PictureForecast::Fit::fits};
     for (const Run& run : job.runs) {
+        if (!is_one_plain_pass(run.settings))
+            return {};
         const std::optional one = forecasts.ask({run.settings, choice()}, *devices.current()).forecast;
         if (!one)
             return {};

@@ -2,7 +2,7 @@ add_library(tintype_ui STATIC)
 tintype_use_qt(tintype_ui)
 target_link_libraries(tintype_ui PUBLIC tintype_app)
 tintype_sources(tintype_ui main_window.cpp menus.cpp status_bar.cpp)
-foreach(folder about batch create devices downloads gallery models prompts queue settings theme widgets)
+foreach(folder about batch create devices downloads gallery models prompts queue settings theme widgets work)
     add_subdirectory(${folder})
 endforeach()
 

@@ -2,7 +2,7 @@
 
 #include "app/library/entry_text.h"
 #include "app/library/model_search.h"
-#include "app/pictures/chunks/chunks.h"
+#include "app/pictures/loader.h"
 #include "app/support/text.h"
 #include "backends/platform/system.h"
 #include "ui/create/create_page.h"
@@ -16,7 +16,6 @@
 #include <QBoxLayout>
 #include <QCoreApplication>
 #include <QDropEvent>
-#include <QFileInfo>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QToolButton>
@@ -29,11 +28,6 @@ constexpr int message_ms = 8000;
 // Qt would hand each thumbnail's few rows to other threads and wait for them, which triples a frame's time.
 void paint_on_one_thread() {
     qputenv("QT_NO_GUI_THREADPOOL", "1");
-}
-
-bool is_picture(const std::filesystem::path& path) {
-    QFile file(path);
-    return QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) && sniff_format(file.read(16));
 }
 
 } // namespace
@@ -81,6 +75,11 @@ MainWindow::MainWindow(Session& session)
         create->click();
         create_->moreLike(record);
     });
+    connect(gallery, &GalleryPage::workRequested, this,
+            [this, create](Work work, const std::vector<std::filesystem::path>& pictures) {
+                create->click();
+                create_->work(work, pictures);
+            });
     addPage("models", tr("Models"), models_ = new ModelsPage(session, this));
     connectModels();
     buttons->addStretch();
@@ -147,7 +146,7 @@ void MainWindow::open(const std::filesystem::path& path) {
         opening_ = true;
         session_.models.add(path);
     };
-    background_.run([path] { return is_picture(path); },
+    background_.run([path] { return is_picture_file(path); },
                     [this, path, add](bool picture) {
                         if (!picture)
                             return add();

@@ -7,6 +7,7 @@
 #include "app/batch/prompt_template.h"
 #include "app/batch/refusals.h"
 #include "app/batch/warnings.h"
+#include "app/batch/work_resolver.h"
 #include "app/support/text.h"
 
 #include <QCoreApplication>
@@ -36,17 +37,34 @@ struct PlannedRow {
     std::uint64_t combinations; ///< That are drawn one after the other.
 };
 
+std::vector<ListedRun> with_each_picture(std::vector<ListedRun> listed) {
+    std::vector<ListedRun> all;
+    for (ListedRun& row : listed) {
+        if (all.size() > Job::max_count)
+            throw too_many_pictures(all.size(), "Ask for fewer, or make several batches.");
+        if (row.run.settings.source.image.empty())
+            all.push_back(std::move(row));
+        else
+            for (Run& run : runs_for_folder(row.run))
+                all.push_back({row.line, std::move(run)});
+    }
+    return all;
+}
+
 /// A batch that is checked and counted, but not expanded.
 class BatchPlan {
 public:
     BatchPlan(const Batch& batch, ModelFinder& models)
-        : parts(models), draws_(batch.draw_choices),
+        : parts(models), work_(models), draws_(batch.draw_choices),
+          usual_size_(batch.settings.width, batch.settings.height),
           reader_(batch.wildcards.empty() ? models.preferences().wildcards() : batch.wildcards) {
         const Grid grid(batch.across, batch.down, models);
-        const Run form{.settings = batch.settings, .model_name = batch.model_name, .count = batch.count};
-        const std::vector<ListedRun> listed = batch.prompt_list.trimmed().isEmpty()
-                                                  ? std::vector<ListedRun>{{0, form}}
-                                                  : read_prompt_list(batch.prompt_list, form, models);
+        Run form{.settings = batch.settings, .model_name = batch.model_name, .count = batch.count};
+        if (batch.size_follows_picture) // Open, unless a row or an axis gives one.
+            form.settings.width = form.settings.height = 0;
+        const std::vector<ListedRun> listed = with_each_picture(
+            batch.prompt_list.trimmed().isEmpty() ? std::vector<ListedRun>{{0, form}}
+                                                  : read_prompt_list(batch.prompt_list, form, models));
         std::uint64_t least = 0;
         for (const ListedRun& row : listed)
             least = saturating_sum(least, saturating_product(grid.size(), std::max(row.run.count, 0)));
@@ -108,6 +126,11 @@ private:
         PlannedRow row{listed.line, {}, 1};
         for (std::uint64_t i = 0; i < grid.size(); ++i) {
             Run run = grid.cell(listed.run, i);
+            auto [width, height] = std::tie(run.settings.width, run.settings.height);
+            const bool open = width == 0 && height == 0;
+            width = width == 0 ? usual_size_.width() : width;
+            height = height == 0 ? usual_size_.height() : height;
+            parts.warn(work_.resolve(run, open));
             parts.resolve_given(run);
             validate(run);
             const Phrase* prompt = phrase(run.settings.prompt, run.settings.weighting);
@@ -142,7 +165,9 @@ private:
         }
     }
 
+    WorkResolver work_;
     bool draws_;
+    QSize usual_size_;
     TemplateReader reader_;
     std::unordered_map<std::string, Phrase> phrases_;
 };
@@ -151,7 +176,9 @@ QString batch_title(const BatchPlan& plan, const Batch& batch) {
     const bool listed = plan.rows[0].line > 0;
     QString title = to_qt(listed ? plan.rows[0].cells[0].run.settings.prompt : batch.settings.prompt).simplified();
     if (plan.rows.size() > 1)
-        title = QCoreApplication::translate("Batch", "%1 prompts: %2").arg(QString::number(plan.rows.size()), title);
+        title = (listed ? QCoreApplication::translate("Batch", "%1 prompts: %2")
+                        : QCoreApplication::translate("Batch", "%1 pictures: %2"))
+                    .arg(QString::number(plan.rows.size()), title);
     if (!plan.sheet)
         return title;
     QStringList axes{plan.sheet->across_title, plan.sheet->down_title};
@@ -166,7 +193,7 @@ Job merged_work(const BatchPlan& plan) {
         for (const PlannedCell& cell : row.cells) {
             const Settings& s = cell.run.settings;
             const auto [place, is_new] = places.try_emplace(
-                {cell.run.model_name, s.sampler, s.steps, s.width, s.height, s.guided()}, work.runs.size());
+                {cell.run.model_name, s.sampler, s.total_steps(), s.width, s.height, s.guided()}, work.runs.size());
             if (is_new)
                 work.runs.push_back(cell.run.slice(0, 0));
             work.runs[place->second].count += int(row.combinations) * cell.run.count;

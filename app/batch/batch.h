@@ -18,6 +18,8 @@ struct Batch {
     Axis across;
     Axis down;
     std::filesystem::path wildcards; ///< Empty for the usual folder.
+    bool size_follows_picture =
+        false; ///< That to start from, or to follow; unless a list or a grid gives another size.
 
     bool operator==(const Batch&) const = default;
 };

@@ -1,7 +1,7 @@
 #include "app/batch/contact_sheet.h"
 
-#include "app/pictures/codec.h"
 #include "app/pictures/image.h"
+#include "app/pictures/loader.h"
 #include "app/support/text.h"
 
 #include <QGuiApplication>
@@ -106,7 +106,7 @@ void draw_labels(QPainter& painter, const Sheet& sheet, const SheetLayout& layou
 
 QImage cell_picture(const std::filesystem::path& path) {
     try {
-        return path.empty() ? QImage() : to_image(decode_pixels(path));
+        return path.empty() ? QImage() : to_image(load_picture(path));
     } catch (const Error&) {
         return {};
     }

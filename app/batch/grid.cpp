@@ -56,6 +56,7 @@ Grid::Side Grid::side(const Axis& axis) const {
     Run trial;
     for (const QString& value : std::as_const(side.values)) {
         trial.settings.parts.loras = {Lora()}; // For a weight to go to.
+        trial.settings.parts.controls = {Control()};
         if (side.kind.field)
             side.kind.field->parse(side.kind.field->name, value, trial.settings);
         if (side.kind.name == Axis::model)

@@ -78,7 +78,7 @@ const LibraryEntry& ModelFinder::part(const QString& typed, std::string_view kin
         throw unknown_part(typed, kind);
     if (!found)
         found = &entry(path_from_qt(place.absoluteFilePath()));
-    if (found->info.kind != kind && (kind == "lora" || !lends_parts(found->info)))
+    if (found->info.kind != kind && ((kind != "vae" && kind != "text-encoder") || !lends_parts(found->info)))
         throw bad_input(std::format("{} is {}, not {}.", quoted_path(found->info.path), kind_label(found->info.kind),
                                     kind_label(kind)),
                         std::format("Choose a file that holds only {}.", kind_label(kind)));

@@ -27,7 +27,7 @@ public:
     const LibraryEntry& model(const QString& typed);
     /// Gives the run that model.
     void assign(Run& run, const QString& typed);
-    /// A LoRA, VAE or text encoder, by its path or its name. A path may also be that of a model that lends its parts.
+    /// Any part of that kind, by its path or its name. A path may also be that of a model that lends its parts.
     const LibraryEntry& part(const QString& typed, std::string_view kind, const LibraryEntry& model);
     /// Null if the library has none of that name. Of several, the one that fits the model; it must be the only one.
     const LibraryEntry* named(const QString& name, std::string_view kind, const LibraryEntry& model);

@@ -16,16 +16,10 @@ namespace tintype {
 namespace {
 
 constexpr qsizetype max_part_warnings = 10;
-constexpr qsizetype recorded_hash_digits = 10;
 
 struct PartText {
     Q_DECLARE_TR_FUNCTIONS(PartResolver)
 };
-
-void note_file(Run& run, const LibraryEntry& file, const LoraReport& report = {}) {
-    run.files.insert(path_to_qt(file.info.path),
-                     {to_qt(file.info.name), file.sha256.left(recorded_hash_digits), report.applied, report.total});
-}
 
 /// The files of one family's fine-tunes differ by a few megabytes, and those of pruned or quantised ones by far more.
 std::string build_of(const LibraryEntry& model) {
@@ -89,21 +83,23 @@ std::filesystem::path PartResolver::take_part(Run& run, const LibraryEntry& mode
     if (typed.empty() || typed == no_file)
         return {};
     const LibraryEntry& file = finder_.part(path_to_qt(typed), kind, model);
-    note_file(run, file);
+    run.note_file(file.info, file.sha256);
     return file.info.path;
 }
 
 void PartResolver::resolve_given(Run& run) {
     const LibraryEntry& model = finder_.entry(run.settings.model);
-    require_size(run.settings, model.info);
+    if (run.settings.draws())
+        require_size(run.settings, model.info);
     for (const QString& warning : idle_settings(run.settings, model.info))
         warn(warning);
     const ModelParts given = std::exchange(run.settings.parts, {});
     ModelParts& parts = run.settings.parts;
+    parts.controls = given.controls;
     run.build = build_of(model);
     run.preview_decoder = notes_on(model).preview_decoder;
     if (!model.sha256.isEmpty())
-        note_file(run, model);
+        run.note_file(model.info, model.sha256);
 
     parts.prediction = given.prediction.empty() ? model.parts.prediction : given.prediction;
     parts.vae = take_part(run, model, given.vae.empty() ? model.parts.vae : given.vae, "vae");
@@ -143,7 +139,7 @@ void PartResolver::add_lora(Run& run, const LibraryEntry& model, const LibraryEn
     }
     if (loras.size() == ModelParts::max_loras)
         throw bad_input(std::format("A picture can have {} LoRAs.", ModelParts::max_loras), "Leave some out.");
-    note_file(run, file, finder_.fit_lora(file, model, run.settings.parts));
+    run.note_file(file.info, file.sha256, finder_.fit_lora(file, model, run.settings.parts));
     warn_of_lineage(file, model);
     loras.push_back({file.info.path, weight, text_weight});
 }
@@ -195,7 +191,7 @@ void PartResolver::add_embeddings(Run& run, const LibraryEntry& model, const std
         if (embeddings.size() == ModelParts::max_embeddings)
             throw bad_input(std::format("A picture can have {} embeddings.", ModelParts::max_embeddings),
                             "Leave some out.");
-        note_file(run, file);
+        run.note_file(file.info, file.sha256);
         warn_of_lineage(file, model);
         embeddings.push_back({file.info.name, file.info.path});
     }

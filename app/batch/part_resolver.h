@@ -15,6 +15,7 @@ public:
     /// Then the LoRAs and embeddings that its prompts name, once those have no choices left.
     void resolve_prompts(Run& run);
 
+    void warn(const QString& warning);
     /// The first few, each once.
     const QStringList& warnings() const { return warnings_; }
 
@@ -34,7 +35,6 @@ private:
     void add_tags(Run& run, const LibraryEntry& model);
     void add_embeddings(Run& run, const LibraryEntry& model, const std::string& text);
     void warn_of_lineage(const LibraryEntry& adapter, const LibraryEntry& model);
-    void warn(const QString& warning);
 
     ModelFinder& finder_;
     std::map<const LibraryEntry*, ModelNotes> notes_;

@@ -27,7 +27,8 @@ QJsonObject to_stored(const Batch& batch) {
             {"prompt_list", batch.prompt_list},
             {"across", stored_axis(batch.across)},
             {"down", stored_axis(batch.down)},
-            {"wildcards", path_to_qt(batch.wildcards)}};
+            {"wildcards", path_to_qt(batch.wildcards)},
+            {"size_follows_picture", batch.size_follows_picture}};
 }
 
 Batch batch_from_stored(const QJsonObject& stored) {
@@ -38,7 +39,8 @@ Batch batch_from_stored(const QJsonObject& stored) {
             .prompt_list = stored["prompt_list"].toString(),
             .across = axis_from_stored(stored["across"]),
             .down = axis_from_stored(stored["down"]),
-            .wildcards = path_from_qt(stored["wildcards"].toString())};
+            .wildcards = path_from_qt(stored["wildcards"].toString()),
+            .size_follows_picture = stored["size_follows_picture"].toBool()};
 }
 
 } // namespace tintype

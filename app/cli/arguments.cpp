@@ -33,6 +33,20 @@ constexpr Option generate_options[] = {
     {"--y", "SETTING=VALUES", &Arguments::down, "A grid's rows"},
 };
 
+constexpr Option upscale_options[] = {
+    generate_options[0],
+    {"--model", "PATH|NAME", &Arguments::model, "An ESRGAN model, or lanczos [lanczos]"},
+    {"--scale", "X", &Arguments::scale, "1 to 16 [the model's own, or 2]"},
+    {"--paper", "SIZE", &Arguments::paper, "As large as fits A0 to A6, Letter, Legal, Tabloid, 13x18cm or 8x10in"},
+    {"--checkpoint", "PATH|NAME", &Arguments::checkpoint,
+     "Draws over pictures whose own model is not here [the last used]"},
+};
+constexpr std::pair<QStringView, const char*> upscale_settings[] = {
+    {u"dpi", "Mark the file for printing, with an sRGB profile [300 with --paper]"},
+    {u"strength", "Above 0, add detail with each picture's own prompt, seed and model; try 0.3 [0]"},
+    {u"steps", "Of that [each picture's own]"},
+};
+
 constexpr Option device_options[] = {
     {"--backend", "NAME", &Arguments::backend, "auto, cuda, hip, vulkan or cpu [auto]"},
     {"--device", "ID", &Arguments::device, "An id from `tintype devices` [the best]"},
@@ -63,14 +77,12 @@ void add_options(CLI::App& app, std::span<const Option> options, Arguments& argu
     }
 }
 
-void add_settings(CLI::App& app, Arguments& arguments) {
+void add_setting(CLI::App& app, Arguments& arguments, const SettingField& field, const char* help) {
     constexpr const char* value_names[] = {"TEXT", "N", "X", "WxH", "NAME", "FILE"}; // By SettingField::Kind.
-    for (const SettingField& field : setting_fields()) {
-        const std::string name = field.name;
-        add_option(app, name == "prompt" ? "PROMPT" : "--" + name, value_names[int(field.kind)], field.help,
-                   [&arguments, name](const std::string& text) { arguments.settings.emplace(name, text); })
-            ->trigger_on_parse(field.repeats);
-    }
+    const std::string name = field.name;
+    add_option(app, name == "prompt" ? "PROMPT" : "--" + name, value_names[int(field.kind)], help,
+               [&arguments, name](const std::string& text) { arguments.settings.emplace_back(name, text); })
+        ->trigger_on_parse(field.repeats);
 }
 
 /// In the order that CLI11 takes. It would read `--negative=` as a flag whose value is the next word.
@@ -102,11 +114,19 @@ Arguments parse_arguments(int argc, char** argv) {
         return added;
     };
     CLI::App& generate = add_command(Command::generate, "generate", "Make pictures");
-    add_settings(generate, arguments);
+    for (const SettingField& field : setting_fields())
+        add_setting(generate, arguments, field, field.help);
     add_options(generate, generate_options, arguments);
     generate.add_flag("--random", arguments.random, "Draw choices and wildcards from each picture's seed");
     add_options(generate, device_options, arguments);
     generate.add_flag("--dry-run", arguments.dry_run, "Print each picture's settings, and make none");
+    CLI::App& upscale = add_command(Command::upscale, "upscale", "Enlarge pictures");
+    upscale.add_option("PICTURE", arguments.words, "Pictures, or folders of them")->type_name("")->required();
+    add_options(upscale, upscale_options, arguments);
+    for (const auto& [name, help] : upscale_settings)
+        add_setting(upscale, arguments, *find_field(name), help);
+    add_options(upscale, device_options, arguments);
+    upscale.add_flag("--dry-run", arguments.dry_run, "Print each picture's settings, and make none");
     add_options(add_command(Command::inspect, "inspect", "Tell what a picture or a model file holds"), inspect_options,
                 arguments, true);
     CLI::App& models =

@@ -7,6 +7,7 @@
 namespace tintype::cli {
 
 int generate(const Arguments& arguments);
+int upscale(const Arguments& arguments);
 int inspect(const Arguments& arguments);
 int models(const Arguments& arguments);
 int devices(const Arguments& arguments);

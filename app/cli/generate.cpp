@@ -27,6 +27,8 @@ void require_prompts_to_fit(const Job& job) {
     std::set<std::tuple<const ClipTokenizer*, Weighting, int, std::string_view>> checked;
     for (const Run& run : job.runs) {
         const Settings& settings = run.settings;
+        if (!settings.draws())
+            continue;
         const auto [known, is_new] = tokenizers.try_emplace(settings.model);
         if (is_new)
             if (const Checkpoint checkpoint = open_checkpoint(settings.model); !language_model_of(checkpoint.family))
@@ -69,7 +71,9 @@ QString progress_text(const message::Progress& progress) {
             .arg(progress.step)
             .arg(progress.steps)
             .arg(progress.steps_per_second, 0, 'f', 1);
-    return progress.stage == message::Progress::Stage::decoding ? "decoding" : "loading";
+    return progress.stage == Phase::decoding    ? "decoding"
+           : progress.stage == Phase::enlarging ? "enlarging"
+                                                : "loading";
 }
 
 /// "fox.png" for "fox-2.png".
@@ -127,8 +131,15 @@ void remember_model(const std::filesystem::path& model) {
 
 int generate(const Arguments& arguments) {
     const Preferences preferences = load_preferences();
-    Job job = job_from(arguments, preferences);
+    return draw_job(job_from(arguments, preferences), arguments, preferences);
+}
+
+int draw_job(Job job, const Arguments& arguments, const Preferences& preferences) {
+    job.choice = device_choice(arguments);
+    job.destination = destination_from(arguments, preferences);
     job.destination.pattern = preferences.file_names;
+    if (job.destination.format == PictureFormat::webp && job.runs.front().settings.dpi > 0)
+        throw bad_input("A WebP file cannot be marked with a DPI.", "Write a .png or a .jpg.");
     require_prompts_to_fit(job);
     if (arguments.dry_run) {
         dry_run(job);
@@ -148,8 +159,9 @@ int generate(const Arguments& arguments) {
     const PictureFormat format = job.destination.format;
 
     QObject::connect(&queue, &JobQueue::started, [&](const Run& picture, int number, int count) {
-        say("Picture " + std::to_string(number) + " of " + std::to_string(count) + ": " + picture.model_name +
-            ", seed " + std::to_string(picture.settings.seed));
+        say("Picture " + std::to_string(number) + " of " + std::to_string(count) + ": " +
+            (picture.settings.draws() ? picture.model_name + ", seed " + std::to_string(picture.settings.seed)
+                                      : to_utf8(picture.settings.source.image.filename())));
     });
     QObject::connect(&queue, &JobQueue::progressed,
                      [](const message::Progress& progress) { show_progress(progress_text(progress)); });
@@ -168,7 +180,7 @@ int generate(const Arguments& arguments) {
         if (!file.note.empty() && !made.contains(unnumbered(file.path)))
             say(file.note);
         print_result(*picture, file, arguments.json);
-        if (made.empty())
+        if (made.empty() && arguments.command == Command::generate)
             remember_model(model);
         made.insert(path_to_qt(file.path));
     });
@@ -184,7 +196,7 @@ int generate(const Arguments& arguments) {
             print_result(*picture, *file, arguments.json);
         } else {
             say("No folder took the picture. The same command with --seed " +
-                std::to_string(picture->record.seed.value()) + " makes it again.");
+                std::to_string(picture->record.seed.value_or(0)) + " makes it again.");
         }
         loop.quit();
     });

@@ -49,15 +49,6 @@ const LibraryEntry& model_from(const Arguments& arguments, ModelFinder& finder,
     return finder.entry(usual.path);
 }
 
-Destination destination_from(const Arguments& arguments, const Preferences& preferences) {
-    if (!arguments.output)
-        return {preferences.pictures(), preferences.format(), {}};
-    const QFileInfo output(path_to_qt(absolute_path("-o", *arguments.output)));
-    if (!arguments.output->empty() && (output.isDir() || output.fileName().isEmpty()))
-        return {path_from_qt(output.absoluteFilePath()), preferences.format(), {}};
-    return destination_file(path_from_utf8(*arguments.output));
-}
-
 std::optional<PictureRecord> like_from(const Arguments& arguments) {
     if (!arguments.like)
         return {};
@@ -73,11 +64,12 @@ std::optional<PictureRecord> like_from(const Arguments& arguments) {
 
 Settings settings_from(const Arguments& arguments, Settings settings) {
     std::vector<SettingValue> values;
-    for (const SettingField& field : setting_fields()) {
-        const std::string name = field.name;
-        for (auto [given, end] = arguments.settings.equal_range(name); given != end; ++given)
-            values.push_back({&field, valid_text(name == "prompt" ? "The prompt" : "--" + name, given->second)});
-    }
+    values.reserve(arguments.settings.size());
+    for (const auto& [name, text] : arguments.settings)
+        values.push_back({find_field(to_qt(name)), valid_text(name == "prompt" ? "The prompt" : "--" + name, text)});
+    // Those that may be repeated come first and keep their order, since some belong to the one before.
+    std::ranges::stable_sort(values, {},
+                             [](const SettingValue& value) { return value.field->repeats ? nullptr : value.field; });
     assign(settings, values, "--");
     return settings;
 }
@@ -107,7 +99,7 @@ Settings settings_like(const PictureRecord& record, const LibraryEntry& model, M
     say_changes(restored.settings, settings);
     // A picture's prompts were expanded when it was made.
     for (const auto& [name, text] : {std::pair("prompt", &settings.prompt), {"negative", &settings.negative}})
-        if (!arguments.settings.contains(name))
+        if (!arguments.has_setting(name))
             *text = escape_template(to_qt(*text), settings.weighting).toStdString();
     return settings;
 }
@@ -144,7 +136,9 @@ Batch batch_from(const Arguments& arguments, ModelFinder& finder) {
                 arguments.prompts ? open_prompt_list(absolute_path("--prompts", *arguments.prompts)) : QString(),
             .across = axis_from("--x", arguments.across),
             .down = axis_from("--y", arguments.down),
-            .wildcards = wildcards_from(arguments)};
+            .wildcards = wildcards_from(arguments),
+            .size_follows_picture = (!like || arguments.has_setting("image")) && !arguments.has_setting("size") &&
+                                    !arguments.has_setting("width") && !arguments.has_setting("height")};
 }
 
 /// Once for each LoRA and each model.
@@ -159,11 +153,20 @@ void say_applied(const Job& job) {
 
 } // namespace
 
+Destination destination_from(const Arguments& arguments, const Preferences& preferences) {
+    if (!arguments.output)
+        return {preferences.pictures(), preferences.format(), {}};
+    const QFileInfo output(path_to_qt(absolute_path("-o", *arguments.output)));
+    if (!arguments.output->empty() && (output.isDir() || output.fileName().isEmpty()))
+        return {path_from_qt(output.absoluteFilePath()), preferences.format(), {}};
+    return destination_file(path_from_utf8(*arguments.output));
+}
+
 Job job_from(const Arguments& arguments, const Preferences& preferences) {
     ModelFinder finder(preferences);
     const Batch batch = batch_from(arguments, finder);
     const auto gives_prompts = [](const Axis& axis) { return find_field(axis.setting) == find_field(u"prompt"); };
-    const bool has_prompt = arguments.settings.contains("prompt");
+    const bool has_prompt = arguments.has_setting("prompt");
     if (!has_prompt && !arguments.prompts && !arguments.like && !gives_prompts(batch.across) &&
         !gives_prompts(batch.down))
         throw bad_input("There is no prompt.", "Say what to draw: tintype generate \"a fox\"");
@@ -171,8 +174,6 @@ Job job_from(const Arguments& arguments, const Preferences& preferences) {
         say("The prompts come from --prompts; the one on the command line is not used.");
 
     Job job = expand(batch, finder);
-    job.choice = device_choice(arguments);
-    job.destination = destination_from(arguments, preferences);
     for (const QString& warning : title_warnings(batch.prompt_list) + job.warnings + syntax_warnings(job.runs))
         say("Warning: " + warning.toStdString());
     say_applied(job);

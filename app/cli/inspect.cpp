@@ -33,6 +33,16 @@ constexpr const char* further_keys[] = {"made_by",
                                         "text_encoders",
                                         "embeddings",
                                         "prediction",
+                                        "image",
+                                        "strength",
+                                        "mask",
+                                        "extend",
+                                        "references",
+                                        "controls",
+                                        "hires",
+                                        "upscaler",
+                                        "tile",
+                                        "dpi",
                                         "title",
                                         "lineage",
                                         "quantisation",
@@ -114,6 +124,8 @@ QJsonObject model_json(const LibraryEntry& entry) {
 QString plain_text(const QJsonValue& value) {
     if (value.isNull())
         return "unknown";
+    if (value.isObject() && !value["name"].isString()) // A second pass.
+        return "x" + plain_text(value["scale"].toDouble(1));
     if (value.isObject())
         return plain_text(value["name"]) + (value["weight"].isDouble() ? ':' + plain_text(value["weight"]) : QString());
     if (value.isArray()) {

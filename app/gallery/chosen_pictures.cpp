@@ -1,8 +1,8 @@
 #include "app/gallery/chosen_pictures.h"
 
 #include "app/gallery/picture_index.h"
-#include "app/pictures/codec.h"
 #include "app/pictures/image.h"
+#include "app/pictures/loader.h"
 #include "app/pictures/picture_file.h"
 #include "app/support/text.h"
 
@@ -18,7 +18,7 @@ OpenedPicture open_picture(const GalleryEntry& entry) {
         if (!record)
             throw bad_input("The picture " + in_quotes(entry.path.toStdString()) + " is no longer there.");
         picture.record = *record;
-        picture.image = to_image(decode_pixels(path_from_qt(entry.path)));
+        picture.image = to_image(load_picture(path_from_qt(entry.path)));
     } catch (const std::exception& error) {
         picture.trouble = to_qt(error.what());
     }

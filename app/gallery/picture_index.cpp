@@ -141,6 +141,22 @@ std::optional<GalleryEntry> PictureIndex::entry(const QString& path) {
     return found;
 }
 
+std::optional<GalleryEntry> PictureIndex::entry_with(const QString& fingerprint) {
+    std::optional<GalleryEntry> found;
+    if (!fingerprint.isEmpty())
+        database_.run("SELECT * FROM pictures WHERE fingerprint = ? LIMIT 1", {fingerprint},
+                      [&](const QSqlQuery& row) { found = entry_of(row); });
+    return found;
+}
+
+PictureIds PictureIndex::made_from(const QString& sha256, int limit) {
+    PictureIds ids;
+    database_.run("SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?",
+                  {facet_word(Facet::origin, sha256), limit},
+                  [&](const QSqlQuery& row) { ids.push_back(row.value(0).toLongLong()); });
+    return ids;
+}
+
 GalleryFacets PictureIndex::facets() {
     QStringList models = database_.column("SELECT DISTINCT model FROM pictures WHERE model > ''");
     models.sort(Qt::CaseInsensitive);
@@ -182,6 +198,9 @@ void PictureIndex::put(std::vector<FoundPicture> pictures) {
             const QFileInfo file(picture.path);
             const QString prompt = picture.record.prompt.value_or("").simplified();
             const QString model = picture.record.model.value_or("");
+            QString facets = folder_words(file.path()) + facet_word(Facet::model, model);
+            if (const FileUse* origin = picture.record.origin(); origin && origin->hash)
+                facets += ' ' + facet_word(Facet::origin, *origin->hash);
             database_.run("INSERT INTO pictures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                           {id, file.path(), file.fileName(), picture.fingerprint,
                            prompt.isEmpty() ? file.fileName() : prompt.left(caption_length), picture.stamp.bytes,
@@ -189,8 +208,7 @@ void PictureIndex::put(std::vector<FoundPicture> pictures) {
             database_.run(
                 "INSERT INTO words (rowid, prompt, negative, model, name, facets, marks) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 {id, search_words(prompt), search_words(picture.record.negative.value_or("")), search_words(model),
-                 search_words(file.fileName()), QString(folder_words(file.path()) + facet_word(Facet::model, model)),
-                 mark_words(picture.marks)});
+                 search_words(file.fileName()), facets, mark_words(picture.marks)});
         }
     });
 }

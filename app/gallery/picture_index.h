@@ -37,6 +37,9 @@ public:
     /// Those of them that are still there, in the order given.
     GalleryEntries entries(std::span<const PictureId> ids);
     std::optional<GalleryEntry> entry(const QString& path);
+    std::optional<GalleryEntry> entry_with(const QString& fingerprint);
+    /// The newest of those whose origin has that SHA-256.
+    PictureIds made_from(const QString& sha256, int limit);
     GalleryFacets facets();
     QStringList folders();
     /// By file name, for one folder without its subfolders.

@@ -1,7 +1,7 @@
 #include "app/gallery/recent_pictures.h"
 
-#include "app/pictures/codec.h"
 #include "app/pictures/image.h"
+#include "app/pictures/loader.h"
 #include "app/support/text.h"
 
 #include <algorithm>
@@ -68,10 +68,10 @@ std::vector<fs::path> newest_pictures(const fs::path& folder, int depth = scanne
 } // namespace
 
 std::optional<ViewedPicture> view_picture(const std::filesystem::path& path) {
-    const std::optional record = read_picture_record(path);
-    if (!record)
+    if (!is_picture_file(path))
         return {};
-    return ViewedPicture{to_image(decode_pixels(path)), *record, absolute_path(path)};
+    const PictureRecord record = read_picture_record(path).value_or(PictureRecord());
+    return ViewedPicture{to_image(load_picture(path)), record, absolute_path(path)};
 }
 
 std::vector<RecentPictures::Entry> RecentPictures::readNewest(const std::filesystem::path& folder) {

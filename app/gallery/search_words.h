@@ -17,7 +17,7 @@ using Completions = std::function<QStringList(const QString& start)>;
 /// Empty if it holds no word.
 QString search_expression(const QString& typed, const Completions& completions);
 
-enum class Facet : char { favourite = 'f', folder = 'd', model = 'm', tag = 't' };
+enum class Facet : char { favourite = 'f', folder = 'd', model = 'm', origin = 'o', tag = 't' };
 
 /// A word that stands for one value of a filter, and that no text can produce. Filters and text are thus one query.
 QString facet_word(Facet facet, const QString& value = {});

@@ -56,6 +56,9 @@ std::vector<SettingRow> setting_rows(const PictureRecord& record) {
     QStringList loras;
     for (const LoraUse& lora : record.loras)
         loras << lora_text(lora);
+    QStringList controls;
+    for (const ControlUse& control : record.controls)
+        controls << control.name + ' ' + decimal_text(control.strength);
     return {
         {RowText::tr("Prompt"), record.prompt.value_or(""), true},
         {RowText::tr("Negative"), record.negative.value_or(""), true},
@@ -81,6 +84,14 @@ std::vector<SettingRow> setting_rows(const PictureRecord& record) {
         {RowText::tr("Weighting"), record.weighting.value_or("")},
         {RowText::tr("Noise"), record.noise.value_or("")},
         {RowText::tr("Seed offset"), unless_zero(record.step_seed_offset)},
+        {RowText::tr("Started from"), record.parent ? record.parent->name : ""},
+        {RowText::tr("Mask"), record.mask ? record.mask->name : ""},
+        {RowText::tr("Margins"), record.margins.value_or("")},
+        {RowText::tr("References"), file_names_text(record.references)},
+        {RowText::tr("ControlNets"), controls.join(", ")},
+        {RowText::tr("Upscaler"), record.upscaler ? record.upscaler->name : ""},
+        {RowText::tr("Tiles"), number_or_blank(record.tile)},
+        {RowText::tr("DPI"), number_or_blank(record.dpi)},
         {RowText::tr("Denoising"), number_or_blank(record.denoise)},
         {RowText::tr("Second pass"), record.second_pass ? second_pass_text(*record.second_pass) : ""},
         {RowText::tr("Also used"), record.features.join(", ")},

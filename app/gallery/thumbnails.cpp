@@ -1,7 +1,7 @@
 #include "app/gallery/thumbnails.h"
 
-#include "app/pictures/codec.h"
 #include "app/pictures/image.h"
+#include "app/pictures/loader.h"
 #include "app/preferences/folders.h"
 #include "app/support/text.h"
 
@@ -49,7 +49,7 @@ QImage make_thumbnail(const GalleryEntry& picture, int side) {
     if (const QImage image(stored, "JPEG"); !image.isNull())
         return fitted(image, side);
 
-    QImage image = to_image(decode_pixels(path_from_qt(picture.path)));
+    QImage image = to_image(load_picture(path_from_qt(picture.path)));
     if (fingerprint_of(picture.path) != picture.fingerprint)
         throw bad_input("The picture " + in_quotes(picture.path.toStdString()) + " has changed.");
     if (longer_side(image) > stored_side_step) {

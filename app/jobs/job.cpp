@@ -1,6 +1,7 @@
 #include "app/jobs/job.h"
 
 #include "app/support/text.h"
+#include "app/support/work_text.h"
 
 #include <QRandomGenerator>
 
@@ -53,7 +54,49 @@ void record_files(const Run& run, PictureRecord& record) {
         record.embeddings.push_back(use_of(run, embedding.file));
 }
 
+/// Its hash is known once it has been gathered.
+std::optional<FileUse> picture_use(const Run& run, const std::filesystem::path& file) {
+    return file.empty() ? std::nullopt : std::optional(FileUse{path_to_qt(file.filename()), use_of(run, file).hash});
+}
+
+void record_work(const Run& run, PictureRecord& record) {
+    const Settings& settings = run.settings;
+    const Source& source = settings.source;
+    const auto unless_zero = [](int number) { return number == 0 ? std::nullopt : std::optional(number); };
+    record.parent = picture_use(run, source.image);
+    record.mask = picture_use(run, source.mask);
+    if (record.parent)
+        record.denoise = source.strength;
+    if (source.margins != Margins())
+        record.margins = margins_text(source.margins);
+    if (source.repaints())
+        record.feather = source.feather;
+    record.only_masked = source.repaints() && source.only_masked;
+    if (source.background != Source().background)
+        record.background = colour_text(source.background);
+    for (const std::filesystem::path& reference : settings.references)
+        record.references.push_back(*picture_use(run, reference));
+    for (const Control& control : settings.parts.controls) {
+        const auto [name, hash] = use_of(run, control.file);
+        record.controls.push_back({name, hash, picture_use(run, control.picture),
+                                   control.edges ? std::optional(thresholds_text(*control.edges)) : std::nullopt,
+                                   control.mode.empty() ? std::nullopt : std::optional(to_qt(control.mode)),
+                                   control.strength, control.start, control.end});
+    }
+    if (settings.has_hires())
+        record.second_pass = {settings.hires.scale, unless_zero(settings.hires.steps), settings.hires.strength};
+    if (!settings.upscaler.empty() && (record.parent || record.second_pass))
+        record.upscaler = use_of(run, settings.upscaler);
+    record.tile = unless_zero(settings.tile);
+    record.dpi = unless_zero(settings.dpi);
+}
+
 } // namespace
+
+void Run::note_file(const ModelInfo& file, const QString& sha256, const LoraReport& report) {
+    constexpr qsizetype recorded_digits = 10;
+    files.insert(path_to_qt(file.path), {to_qt(file.name), sha256.left(recorded_digits), report.applied, report.total});
+}
 
 Run Run::slice(int first, int pictures) const {
     Run part = *this;
@@ -111,7 +154,15 @@ PictureRecord record_of(const Run& run) {
     if (!run.negative_template.empty())
         record.negative_template = to_qt(run.negative_template);
     record_files(run, record);
+    if (!run.settings.draws() && run.settings.prompt.empty()) // A photograph that was only enlarged.
+        record = {.app = record.app, .app_version = record.app_version, .width = record.width, .height = record.height};
+    record_work(run, record);
     return record;
+}
+
+bool is_one_plain_pass(const Settings& settings) {
+    return settings.draws() && !settings.has_hires() && settings.parts.controls.empty() &&
+           settings.references.empty() && settings.tile == 0;
 }
 
 Settings default_settings(const ModelInfo& model) {

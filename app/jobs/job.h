@@ -33,6 +33,7 @@ struct Run {
     std::string build;                     ///< The same for models that draw equally fast; empty if unknown.
     std::filesystem::path preview_decoder; ///< A tiny autoencoder that fits the model, if there is one.
 
+    void note_file(const ModelInfo& file, const QString& sha256, const LoraReport& report = {});
     /// The run of `pictures` pictures from picture `first` on.
     Run slice(int first, int pictures) const;
 
@@ -77,6 +78,9 @@ void validate_count(const Job& job);
 
 /// The record of a run's first picture, but for where it ran.
 PictureRecord record_of(const Run& run);
+
+/// Whether its time is that of so many steps of the model alone, and a decode.
+bool is_one_plain_pass(const Settings& settings);
 
 /// The settings that suit a model, with a random seed and no prompt.
 Settings default_settings(const ModelInfo& model);

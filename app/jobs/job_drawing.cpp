@@ -51,7 +51,34 @@ void JobQueue::startNext() {
         std::bind_front(&JobQueue::refuseFolder, this));
 }
 
+void JobQueue::gather() {
+    const auto unless_unwanted = [this](const std::function<void()>& go_on) {
+        paused_ || hand_->dropped ? emptyHand() : go_on();
+        proceed();
+    };
+    gatherer_.run([settings = hand_->run.settings] { return gather_pictures(settings); },
+                  [=, this](const std::shared_ptr<const Gathered>& gathered) {
+                      gathered_ = {hand_->job, gathered};
+                      unless_unwanted([this] { draw(); });
+                  },
+                  [=, this](const Error& error) {
+                      unless_unwanted([&] {
+                          hand_->sent = true;
+                          starts_.emplace_back(Start{hand_->run, hand_->number + 1, hand_->count});
+                          fail(error);
+                      });
+                  });
+}
+
 void JobQueue::draw() {
+    if (gathered_.first != hand_->job || (gathered_.second && !gathered_.second->serves(hand_->run.settings)))
+        gathered_ = {};
+    if (gathered_.second) {
+        hand_->request.pictures = gathered_.second->pictures;
+        hand_->run.files.insert(gathered_.second->files);
+    } else if (names_pictures(hand_->run.settings)) {
+        return gather();
+    }
     const std::optional proposed = std::exchange(proposed_, {});
     if (!proposed || proposed->job != hand_->job || proposed->number != hand_->number)
         failOver_.forgetPicture();
@@ -114,11 +141,12 @@ void JobQueue::take(const message::Picture& drawn) {
         }
     }
     PictureRecord record = record_of(hand_->run);
+    record.pixel_size = {drawn.pixels.width, drawn.pixels.height};
     record.backend = to_qt(drawn.backend);
     record.device = to_qt(drawn.device_name);
     disk_.save({hand_->job, hand_->number, hand_->destination,
                 std::make_shared<const Picture>(Picture{drawn.pixels, std::move(record), drawn.seconds})});
-    if (hand_->stepsPerSecond > 0)
+    if (hand_->stepsPerSecond > 0 && is_one_plain_pass(hand_->run.settings))
         emit timed(hand_->run.settings,
                    {device_, hand_->stepsPerSecond, double(hand_->sinceLastStep.elapsed()) / 1000, hand_->run.build});
     hand_->sent = false; // Its place in starts_ now belongs to the backlog.

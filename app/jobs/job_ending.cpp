@@ -52,6 +52,8 @@ void JobQueue::endJobs() {
 }
 
 void JobQueue::endJob(JobId id) {
+    if (gathered_.first == id)
+        gathered_ = {};
     const QueueEntry& over = *entry(id);
     const bool complete = over.saved_count() == over.count();
     // With nobody there to press Retry, what failed gets another chance for as long as other pictures succeed.

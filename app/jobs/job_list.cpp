@@ -52,7 +52,7 @@ QVariant JobList::data(const QModelIndex& index, int role) const {
     case StepRole:
         return place ? place->step : entry.snapshot ? entry.snapshot->paused.step : 0;
     case StepsRole:
-        return entry.picture(place ? place->number : std::min(entry.next(), entry.count() - 1)).settings.steps;
+        return entry.picture(place ? place->number : std::min(entry.next(), entry.count() - 1)).settings.total_steps();
     case ReasonRole:
         return entry.set_aside ? to_qt(with_fix(*entry.set_aside)) : QString();
     default:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/devices/fail_over.h"
+#include "app/jobs/gathering.h"
 #include "app/jobs/job_list.h"
 #include "app/jobs/queue_disk.h"
 
@@ -111,7 +112,7 @@ private:
         Destination destination;
         int count = 0; ///< Of its job.
         message::Generate request{};
-        bool sent = false; ///< Else its folder is being checked.
+        bool sent = false; ///< Else its folder is being checked, or its pictures gathered.
         bool dropped = false;
         double stepsPerSecond = 0;
         QElapsedTimer sinceLastStep{};
@@ -133,6 +134,7 @@ private:
 
     // job_drawing.cpp: the picture in hand.
     void startNext();
+    void gather();
     void draw();
     void refuseFolder(const Error& error);
     void receive(const message::Reply& reply);
@@ -160,6 +162,7 @@ private:
     std::optional<Place> proposed_;       ///< The pause is for an answer to slowMoveProposed().
     std::filesystem::path checkedFolder_; ///< Pictures have been going there without a break.
     std::string device_;
+    std::pair<JobId, std::shared_ptr<const Gathered>> gathered_; ///< The latest, for the job's next picture.
 
     bool loading_ = false;
     bool paused_ = false;
@@ -169,6 +172,7 @@ private:
     bool busy_ = false; ///< drained() is owed.
     std::pair<bool, bool> toldState_{};
     QueueDisk disk_;
+    Background gatherer_;
 };
 
 } // namespace tintype

@@ -70,10 +70,16 @@ const Pace::Rates* Pace::ratesFor(const Run& run) const {
 
 std::optional<double> Pace::estimate(const Run& run) const {
     const Rates* rates = ratesFor(run);
-    if (!rates)
+    if (!rates || !run.settings.draws())
         return {};
-    return run.count * pixels(run.settings) *
-           (run.settings.steps * passes_per_step(run.settings) * rates->sampling + rates->decoding);
+    const auto seconds = [&](const Settings& pass) {
+        // A ControlNet is the smaller half of a UNet, tiles overlap, and a reference is as many tokens as the picture.
+        const double work = (1 + 0.45 * double(pass.parts.controls.size())) * double(1 + pass.references.size()) *
+                            (pass.tile > 0 ? 1.8 : 1);
+        return pixels(pass) * (pass.steps * passes_per_step(pass) * work * rates->sampling + rates->decoding);
+    };
+    const bool twice = run.settings.total_steps() > run.settings.steps;
+    return run.count * (seconds(run.settings) + (twice ? seconds(run.settings.second_pass()) : 0));
 }
 
 std::optional<double> Pace::estimate(const Job& job) const {

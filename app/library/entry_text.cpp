@@ -21,7 +21,6 @@ struct KindWords {
     std::string_view kind;
     const char* one;
     const char* many;
-    bool usable = true;
 };
 
 constexpr KindWords kind_words[] = {
@@ -31,8 +30,8 @@ constexpr KindWords kind_words[] = {
     {"embedding", "embedding", "embeddings"},
     {"vae", "VAE", "VAEs"},
     {"text-encoder", "text encoder", "text encoders"},
-    {"controlnet", "ControlNet", "ControlNets", false},
-    {"upscaler", "upscaler", "upscalers", false},
+    {"controlnet", "ControlNet", "ControlNets"},
+    {"upscaler", "upscaler", "upscalers"},
     {"", "unreadable file", "unreadable files"},
 };
 
@@ -71,8 +70,6 @@ QString entry_summary(const LibraryEntry& entry) {
 }
 
 QString obstacle_of(const LibraryEntry& entry) {
-    if (const KindWords& words = words_for(entry.info.kind); !words.usable)
-        return EntryText::tr("Tintype cannot use %1 yet.").arg(EntryText::tr(words.many));
     if (!entry.is_model() && !entry.info.unsupported.empty())
         return EntryText::tr("It has %1, which Tintype does not support yet.").arg(to_qt(entry.info.unsupported));
     try {

@@ -5,4 +5,4 @@ tintype_sources(tintype_app dialects/dialects.cpp dialects/a1111.cpp dialects/a1
     dialects/swarmui.cpp)
 tintype_without_qt(tintype_app codec.cpp)
 target_link_libraries(tintype_app PRIVATE OpenImageIO::OpenImageIO ZLIB::ZLIB)
-tintype_sources(tintype_app saving.cpp file_names.cpp)
+tintype_sources(tintype_app saving.cpp before.cpp file_names.cpp kept_pictures.cpp loader.cpp)

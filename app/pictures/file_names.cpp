@@ -4,6 +4,7 @@
 #include "app/support/numbers.h"
 #include "app/support/text.h"
 
+#include <QFileInfo>
 #include <QRegularExpression>
 
 namespace tintype {
@@ -32,6 +33,7 @@ QList<std::pair<QString, QString>> name_values(const PictureRecord& record, cons
         seed += "-v" + QString::number(record.variation_seed.value_or(0));
     return {{"prompt", name_words(record.prompt.value_or(""), "picture")},
             {"seed", seed},
+            {"image", name_words(record.parent ? QFileInfo(record.parent->name).completeBaseName() : "", "new")},
             {"model", name_words(record.model.value_or(""), "model")},
             {"date", time.date().toString(Qt::ISODate)},
             {"time", time.time().toString(Qt::ISODate).replace(':', '-')},
@@ -40,6 +42,10 @@ QList<std::pair<QString, QString>> name_values(const PictureRecord& record, cons
             {"cfg", decimal_text(record.cfg.value_or(0))},
             {"sampler", name_words(record.sampler.value_or(""), "sampler")},
             {"schedule", name_words(record.schedule.value_or(""), "schedule")}};
+}
+
+const char* usual_pattern(const PictureRecord& record) {
+    return !record.parent ? default_name_pattern : record.denoise == 0.0 ? "{image}-{size}" : "{image}-{prompt}-{seed}";
 }
 
 /// One folder's or file's name; empty if nothing of it is left.
@@ -87,7 +93,7 @@ QStringList name_fields() {
 }
 
 QString name_from_pattern(const QString& pattern, const PictureRecord& record, const QDateTime& time) {
-    QString name = pattern.trimmed().isEmpty() ? default_name_pattern : pattern.left(max_pattern_length);
+    QString name = pattern.trimmed().isEmpty() ? usual_pattern(record) : pattern.left(max_pattern_length);
     name.replace(field_syntax, R"({\1})");
     for (const auto& [field, value] : name_values(record, time))
         name.replace('{' + field + '}', value, Qt::CaseInsensitive);
@@ -107,7 +113,7 @@ QString example_name(const QString& pattern) {
 }
 
 QString default_stem(const PictureRecord& record) {
-    return name_from_pattern(default_name_pattern, record, {});
+    return name_from_pattern({}, record, {});
 }
 
 QString cut_to_bytes(const QString& text, qsizetype limit) {

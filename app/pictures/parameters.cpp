@@ -62,6 +62,10 @@ void add_hashes(QStringList& pairs, const char* key, const auto& files) {
         pairs << key + (": \"" + hashes.join(", ") + '"');
 }
 
+QString upscaler_label(const PictureRecord& record) {
+    return !record.upscaler ? "Lanczos" : record.upscaler->name == "latent" ? "Latent" : record.upscaler->name;
+}
+
 /// The length of the JSON string, array or object at the front: 0 if there is none, and -1 if it never closes.
 qsizetype json_length(QStringView text) {
     if (!text.startsWith('"') && !text.startsWith('[') && !text.startsWith('{'))
@@ -138,6 +142,9 @@ QMap<QString, QString> take_pairs_above_templates(QString& text) {
 QString write_parameters(const PictureRecord& record) {
     QStringList pairs;
     const auto add = [&](const char* key, const QString& value) { pairs << key + (": " + quoted_if_needed(value)); };
+    const QString version = record.app.value() + ' ' + record.app_version.value();
+    if (!record.has_settings()) // It was only enlarged.
+        return "Postprocess upscaler: " + quoted_if_needed(upscaler_label(record)) + ", Version: " + version;
     add("Steps", QString::number(record.steps.value()));
     add("Sampler", to_qt(find_sampler(record.sampler.value().toStdString()).label));
     add("Schedule type", to_qt(find_schedule(record.schedule.value().toStdString()).label));
@@ -154,6 +161,14 @@ QString write_parameters(const PictureRecord& record) {
     if (record.variation_strength > 0) {
         add("Variation seed", QString::number(record.variation_seed.value_or(0)));
         add("Variation seed strength", decimal_text(*record.variation_strength));
+    }
+    if (const std::optional denoise = record.second_pass ? record.second_pass->denoise : record.denoise)
+        add("Denoising strength", decimal_text(*denoise));
+    if (record.second_pass) {
+        add("Hires upscale", decimal_text(record.second_pass->scale.value_or(1)));
+        if (record.second_pass->steps)
+            add("Hires steps", QString::number(*record.second_pass->steps));
+        add("Hires upscaler", upscaler_label(record));
     }
     if (record.clip_skip > 1)
         add("Clip skip", QString::number(*record.clip_skip));
@@ -174,7 +189,7 @@ QString write_parameters(const PictureRecord& record) {
         add("Negative Template", *record.negative_template);
     add_hashes(pairs, "Lora hashes", record.loras);
     add_hashes(pairs, "TI hashes", record.embeddings);
-    add("Version", record.app.value() + ' ' + record.app_version.value());
+    add("Version", version);
 
     QStringList lines{without_label(with_lora_tags(record.prompt.value(), record.loras))};
     if (!record.negative.value().isEmpty())

@@ -8,6 +8,7 @@
 #include "app/support/text.h"
 
 #include <QBuffer>
+#include <QColorSpace>
 #include <QFile>
 #include <QFileInfo>
 
@@ -40,7 +41,9 @@ PictureRecord find_record(PictureFormat format, QIODevice& file) {
 } // namespace
 
 QByteArray encode_picture(const Picture& picture, PictureFormat format) {
-    const std::vector<unsigned char> plain = encode_pixels(picture.pixels, describe(format).extension);
+    const int dpi = picture.record.dpi.value_or(0);
+    const ForPrint print{dpi, dpi > 0 ? QColorSpace(QColorSpace::SRgb).iccProfile().toStdString() : ""};
+    const std::vector<unsigned char> plain = encode_pixels(picture.pixels, describe(format).extension, print);
     return embed_text(format, plain, {picture.pixels.width, picture.pixels.height},
                       {write_record(picture.record), write_parameters(picture.record)});
 }

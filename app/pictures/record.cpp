@@ -11,7 +11,7 @@
 namespace tintype {
 namespace {
 
-constexpr int record_version = 2;
+constexpr int record_version = 3;
 
 template <class Type, class Wanted>
 concept Is = std::same_as<std::remove_const_t<Type>, Wanted>;
@@ -41,6 +41,17 @@ void each_setting_key(auto& record, const auto& visit) {
     visit("text_encoders", record.text_encoders);
     visit("embeddings", record.embeddings);
     visit("prediction", record.prediction);
+    visit("image", record.parent);
+    visit("mask", record.mask);
+    visit("extend", record.margins);
+    visit("feather", record.feather);
+    visit("only_masked", record.only_masked);
+    visit("background", record.background);
+    visit("references", record.references);
+    visit("controls", record.controls);
+    visit("upscaler", record.upscaler);
+    visit("tile", record.tile);
+    visit("dpi", record.dpi);
 }
 
 void each_unused_key(auto& record, const auto& visit) {
@@ -75,6 +86,17 @@ void each_key(Is<LoraUse> auto& lora, const auto& visit) {
 void each_key(Is<FileUse> auto& file, const auto& visit) {
     visit("name", file.name);
     visit("hash", file.hash);
+}
+
+void each_key(Is<ControlUse> auto& control, const auto& visit) {
+    visit("name", control.name);
+    visit("hash", control.hash);
+    visit("image", control.picture);
+    visit("canny", control.edges);
+    visit("mode", control.mode);
+    visit("strength", control.strength);
+    visit("start", control.start);
+    visit("end", control.end);
 }
 
 void each_key(Is<SecondPass> auto& pass, const auto& visit) {
@@ -202,11 +224,22 @@ PictureRecord record_of(const Settings& settings, const std::string& model_name)
                 settings.parts.prediction.empty() ? std::nullopt : std::optional(to_qt(settings.parts.prediction))};
 }
 
+const FileUse* PictureRecord::origin() const {
+    if (parent || !references.empty())
+        return parent ? &*parent : &references.front();
+    for (const ControlUse& control : controls)
+        if (control.edges && control.picture)
+            return &*control.picture;
+    return nullptr;
+}
+
 QJsonObject settings_json(const PictureRecord& record) {
     QJsonObject json;
     each_setting_key(record, [&](const char* key, const auto& member) { json.insert(key, member_json(member)); });
-    for (const char* list : {"loras", "text_encoders", "embeddings"})
+    for (const char* list : {"loras", "text_encoders", "embeddings", "references", "controls"})
         json.insert(list, json.value(list).toArray());
+    json.insert("strength", member_json(record.denoise));
+    json.insert("hires", member_json(record.second_pass));
     return json;
 }
 

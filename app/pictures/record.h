@@ -32,6 +32,17 @@ struct FileUse {
     bool operator==(const FileUse&) const = default;
 };
 
+struct ControlUse {
+    QString name;
+    std::optional<QString> hash;
+    std::optional<FileUse> picture; ///< Unless it followed the parent.
+    std::optional<QString> edges;   ///< Canny's thresholds.
+    std::optional<QString> mode;
+    double strength = 1, start = 0, end = 1;
+
+    bool operator==(const ControlUse&) const = default;
+};
+
 /// A hires or refiner pass, after the one that the record's settings describe.
 struct SecondPass {
     std::optional<double> scale;
@@ -79,12 +90,27 @@ struct PictureRecord {
     std::vector<FileUse> embeddings;
     std::optional<QString> prediction; ///< Where it was not left to the model.
 
-    // What other apps record and the engine cannot use.
-    std::optional<double> denoise; ///< Present if the picture started from another one.
+    // Work on a picture. A picture's hash is the whole SHA-256 of its file, by which a copy is kept.
+    std::optional<double> denoise; ///< The strength. Present if the picture started from another one.
+    std::optional<FileUse> parent;
+    std::optional<FileUse> mask;
+    std::optional<QString> margins;
+    std::optional<int> feather;
+    bool only_masked = false;
+    std::optional<QString> background;
+    std::vector<FileUse> references;
+    std::vector<ControlUse> controls;
     std::optional<SecondPass> second_pass;
+    std::optional<FileUse> upscaler; ///< A file, or a method: "latent".
+    std::optional<int> tile;
+    std::optional<int> dpi;
+
+    // What other apps record and the engine cannot use.
     QStringList features;         ///< Whatever else changed the picture, in English: "ControlNet".
     QMap<QString, QString> other; ///< The remaining keys, as written.
 
+    /// What it was made from: its parent, its first reference, or the picture whose edges it follows. It may be null.
+    const FileUse* origin() const;
     bool has_settings() const { return prompt || seed || steps; }
     bool operator==(const PictureRecord&) const = default;
 };

@@ -120,10 +120,6 @@ public:
     }
 
     void unused() {
-        if (record.denoise)
-            verdict.missing << tr("the picture that it started from");
-        if (record.second_pass)
-            verdict.different << tr("detail: the hires or refiner pass is left out");
         for (const QString& feature : record.features)
             verdict.different << tr("%1: not reproduced").arg(tr(feature.toUtf8().constData()));
     }

@@ -2,6 +2,7 @@
 
 #include "app/library/shared_parts.h"
 #include "app/prompts/prompt_names.h"
+#include "app/studio/picture_work.h"
 #include "app/support/numbers.h"
 #include "app/support/setting_fields.h"
 #include "app/support/text.h"
@@ -105,6 +106,17 @@ public:
         });
     }
 
+    /// A ControlNet or an upscaler.
+    std::filesystem::path for_work(const FileUse& use, std::string_view kind, const QString& phrase) {
+        if (!restored.verdict.missing.contains(phrase.arg(use.name)))
+            restored.verdict.missing << phrase.arg(use.name);
+        const LibraryEntry* file = find(use, kind, phrase, [&](const LibraryEntry& part) {
+            if (!part.info.unsupported.empty() || (kind == "controlnet" && part.info.family != model->info.family))
+                throw bad_input("It does not fit.");
+        });
+        return file ? file->info.path : "";
+    }
+
 private:
     /// The first that `check` does not throw for. Whatever the outcome, it goes into the verdict.
     const LibraryEntry* find(const FileUse& use, std::string_view kind, const QString& phrase,
@@ -185,6 +197,8 @@ Restored restore_picture(const PictureRecord& record, const LibraryEntry* model,
         restorer.vae({*record.vae, record.vae_hash});
     for (const FileUse& use : record.embeddings | std::views::take(ModelParts::max_embeddings))
         restorer.embedding(use);
+    restore_work(record, std::bind_front(&PartRestorer::for_work, &restorer), !model || model->info.reads_references,
+                 restored);
     if (model)
         leave_to_model(record, *model, restored.settings.parts);
     return restored;

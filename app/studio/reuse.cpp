@@ -1,7 +1,10 @@
 #include "app/studio/reuse.h"
 
 #include "app/batch/template_marks.h"
+#include "app/batch/work_resolver.h"
+#include "app/pictures/loader.h"
 #include "app/studio/picture_parts.h"
+#include "app/studio/picture_work.h"
 #include "app/support/text.h"
 
 namespace tintype {
@@ -16,6 +19,16 @@ struct ReuseText {
 
 Reuse reuse_with(const PictureRecord& record, const LibraryEntry& model, ModelFinder& finder) {
     auto [settings, verdict] = restore_picture(record, &model, finder);
+    if (record.denoise == 0.0 || record.tile) { // The form has no fields for these.
+        const QSize original = settings.source.image.empty() ? QSize(settings.width, settings.height)
+                                                             : picture_size(settings.source.image);
+        const QSize size = drawing_size(original, {}, model.info);
+        settings = without_work(settings);
+        settings.width = size.width();
+        settings.height = size.height();
+        verdict.same.removeAll(QCoreApplication::translate("Verdict", "size"));
+        verdict.different << ReuseText::tr("size: the enlargement is left out");
+    }
     for (std::string* prompt : {&settings.prompt, &settings.negative})
         *prompt = escape_template(to_qt(*prompt), settings.weighting).toStdString();
     Reuse reuse{form_for({.settings = settings, .model_name = model.info.name}), verdict};

@@ -3,6 +3,7 @@
 #include "app/support/numbers.h"
 #include "app/support/sampling_names.h"
 #include "app/support/text.h"
+#include "app/support/work_fields.h"
 #include "render/sampling/noise_rules.h"
 #include "render/sampling/sampler.h"
 #include "render/sampling/schedule.h"
@@ -227,10 +228,21 @@ constexpr SettingField named_settings[] = {
 };
 
 constexpr std::pair<const char*, const char*> field_aliases[] = {
-    {"prompts", "prompt"},     {"positive prompt", "prompt"}, {"negative prompt", "negative"},
-    {"cfg scale", "cfg"},      {"guidance scale", "cfg"},     {"sampler name", "sampler"},
-    {"scheduler", "schedule"}, {"schedule type", "schedule"}, {"ensd", "step-seed-offset"},
-    {"loras", "lora"},         {"subseed", "variation-seed"}, {"subseed strength", "variation-strength"},
+    {"prompts", "prompt"},
+    {"positive prompt", "prompt"},
+    {"negative prompt", "negative"},
+    {"cfg scale", "cfg"},
+    {"guidance scale", "cfg"},
+    {"sampler name", "sampler"},
+    {"scheduler", "schedule"},
+    {"schedule type", "schedule"},
+    {"ensd", "step-seed-offset"},
+    {"loras", "lora"},
+    {"subseed", "variation-seed"},
+    {"subseed strength", "variation-strength"},
+    {"denoising strength", "strength"},
+    {"hires upscale", "hires"},
+    {"hires upscaler", "upscaler"},
 };
 
 } // namespace
@@ -246,7 +258,12 @@ std::span<const NamedPrediction> predictions() {
 }
 
 std::span<const SettingField> setting_fields() {
-    return named_settings;
+    static const std::vector all = [] {
+        std::vector rows(std::begin(named_settings), std::end(named_settings));
+        rows.insert(rows.end(), work_fields().begin(), work_fields().end());
+        return rows;
+    }();
+    return all;
 }
 
 QString name_key(QStringView name) {
@@ -259,7 +276,7 @@ QString name_key(QStringView name) {
 
 const SettingField* find_field(QStringView name) {
     const QString key = name_key(name);
-    for (const SettingField& field : named_settings)
+    for (const SettingField& field : setting_fields())
         if (key == name_key(QString(field.name)) || key == name_key(QString(field.untranslated_label)))
             return &field;
     for (const auto& [alias, meant] : field_aliases)
@@ -270,7 +287,7 @@ const SettingField* find_field(QStringView name) {
 
 QStringList field_spellings() {
     QStringList spellings;
-    for (const SettingField& field : named_settings)
+    for (const SettingField& field : setting_fields())
         spellings << field.name << field.untranslated_label;
     for (const auto& [alias, meant] : field_aliases)
         spellings << alias;
@@ -280,6 +297,10 @@ QStringList field_spellings() {
 void assign(Settings& settings, std::span<const SettingValue> values, const std::string& prefix) {
     std::optional<QString> sampler;
     std::optional<QString> schedule;
+    // Margins hold nothing worth keeping.
+    if (std::ranges::count(values, find_field(u"extend"), &SettingValue::field) > 0 &&
+        settings.source.strength == Source().strength)
+        settings.source.strength = 1;
     for (const auto& [field, text] : values) {
         field->parse(prefix + field->name, text, settings);
         if (field->parse == set_sampler)

@@ -1,6 +1,7 @@
 #include "app/support/stored_settings.h"
 
 #include "app/support/text.h"
+#include "app/support/work_text.h"
 #include "backends/platform/install.h"
 
 #include <QJsonArray>
@@ -60,6 +61,65 @@ ModelParts parts_from_stored(const QJsonValue& stored) {
     return parts;
 }
 
+QJsonObject stored_work(const Settings& settings) {
+    const auto& [image, strength, mask, margins, feather, only_masked, background] = settings.source;
+    QJsonArray references, controls;
+    for (const std::filesystem::path& picture : settings.references)
+        references << path_to_qt(picture);
+    for (const auto& [file, picture, edges, mode, weight, start, end] : settings.parts.controls)
+        controls << QJsonObject{{"file", path_to_qt(file)},
+                                {"image", path_to_qt(picture)},
+                                {"canny", edges ? thresholds_text(*edges) : ""},
+                                {"mode", to_qt(mode)},
+                                {"strength", weight},
+                                {"start", start},
+                                {"end", end}};
+    return {{"image", path_to_qt(image)},
+            {"strength", strength},
+            {"mask", path_to_qt(mask)},
+            {"extend", margins_text(margins)},
+            {"feather", feather},
+            {"only_masked", only_masked},
+            {"background", colour_text(background)},
+            {"references", references},
+            {"controls", controls},
+            {"hires", settings.hires.scale},
+            {"hires_strength", settings.hires.strength},
+            {"hires_steps", settings.hires.steps},
+            {"upscaler", path_to_qt(settings.upscaler)},
+            {"tile", settings.tile},
+            {"dpi", settings.dpi}};
+}
+
+void take_stored_work(const QJsonValue& stored, Settings& settings) {
+    const auto path = [](const QJsonValue& value) { return path_from_qt(value.toString()); };
+    const Source usual;
+    settings.source = {path(stored["image"]),
+                       stored["strength"].toDouble(usual.strength),
+                       path(stored["mask"]),
+                       read_margins(stored["extend"].toString()).value_or(Margins()),
+                       stored["feather"].toInt(usual.feather),
+                       stored["only_masked"].toBool(),
+                       read_colour(stored["background"].toString()).value_or(usual.background)};
+    for (const QJsonValue picture : stored["references"].toArray())
+        settings.references.push_back(path(picture));
+    for (const QJsonValue control : stored["controls"].toArray())
+        settings.parts.controls.push_back({path(control["file"]), path(control["image"]),
+                                           read_thresholds(control["canny"].toString()),
+                                           control["mode"].toString().toStdString(), control["strength"].toDouble(1),
+                                           control["start"].toDouble(0), control["end"].toDouble(1)});
+    settings.hires = {stored["hires"].toDouble(1), stored["hires_strength"].toDouble(Hires().strength),
+                      stored["hires_steps"].toInt()};
+    settings.upscaler = path(stored["upscaler"]);
+    settings.tile = stored["tile"].toInt();
+    settings.dpi = stored["dpi"].toInt();
+}
+
+bool has_work(const Settings& s) {
+    return s.source != Source() || s.hires != Hires() || !s.upscaler.empty() || !s.references.empty() ||
+           !s.parts.controls.empty() || s.tile != 0 || s.dpi != 0;
+}
+
 } // namespace
 
 // The starter moves with the installation, so its path is left empty.
@@ -76,6 +136,7 @@ QJsonObject to_stored(const Settings& settings) {
             stored[key] = value;
     });
     stored["parts"] = settings.parts == ModelParts() ? QJsonObject() : stored_parts(settings.parts);
+    stored["work"] = has_work(settings) ? stored_work(settings) : QJsonObject();
     return stored;
 }
 
@@ -94,6 +155,8 @@ Settings settings_from_stored(const QJsonObject& stored) {
         else
             value = found.toDouble(value);
     });
+    if (const QJsonValue work = stored["work"]; !work.toObject().isEmpty())
+        take_stored_work(work, settings);
     return settings;
 }
 

@@ -18,6 +18,6 @@ foreach(name device_commands failover)
     add_dependencies(${name}_test tintype tintype_doubles)
 endforeach()
 
-foreach(folder batch dialects downloads gallery jobs library parts studio)
+foreach(folder batch dialects downloads gallery jobs library parts studio work)
     add_subdirectory(${folder})
 endforeach()

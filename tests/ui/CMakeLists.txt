@@ -14,6 +14,6 @@ tintype_test(devices_page tintype_ui)
 tintype_use_qt(devices_page_test)
 add_dependencies(devices_page_test tintype tintype_doubles)
 
-foreach(folder about batch downloads gallery models prompts queue)
+foreach(folder about batch downloads gallery models prompts queue work)
     add_subdirectory(${folder})
 endforeach()

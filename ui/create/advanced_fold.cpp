@@ -33,12 +33,6 @@ void choose_name(QComboBox* combo, const std::string& name) {
     combo->setCurrentIndex(std::max(0, combo->findData(to_qt(name))));
 }
 
-/// With as many decimals as the value has, so that a picture's settings come back exactly.
-void set_exactly(QDoubleSpinBox* box, double value) {
-    box->setDecimals(std::max(2, static_cast<int>(decimal_text(value).section('.', 1).size())));
-    box->setValue(value);
-}
-
 } // namespace
 
 AdvancedFold::AdvancedFold(QWidget* parent)

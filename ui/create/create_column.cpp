@@ -136,6 +136,8 @@ void CreateColumn::submit(Job job, const Prompts& typed) {
 void CreateColumn::enqueue(Job job) {
     job.choice = session_.choice();
     job.destination = session_.destination();
+    if (job.destination.format == PictureFormat::webp && job.runs.front().settings.dpi > 0) // It has no place for that.
+        job.destination.format = PictureFormat::png;
     try {
         const JobId replaced = job.id;
         const QStringList warnings = job.warnings;

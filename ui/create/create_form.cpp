@@ -1,5 +1,6 @@
 #include "ui/create/create_form.h"
 
+#include "app/batch/work_resolver.h"
 #include "app/prompts/completion.h"
 #include "app/support/text.h"
 #include "ui/create/advanced_fold.h"
@@ -10,6 +11,9 @@
 #include "ui/create/seed_field.h"
 #include "ui/create/shape_buttons.h"
 #include "ui/widgets/controls.h"
+#include "ui/work/control_fold.h"
+#include "ui/work/hires_fold.h"
+#include "ui/work/source_fold.h"
 
 #include <QGridLayout>
 #include <QScrollBar>
@@ -23,7 +27,8 @@ CreateForm::CreateForm(ModelLibrary& models, Studio& studio, QWidget* parent)
       prompts_(new PromptFields(models, studio, this)), size_(make_label(this, {}, "hint")),
       shapes_(new ShapeButtons(this)), count_(make_spin_box(this, "count", 1, Job::max_count)),
       seed_(new SeedField(this)), choicesTitle_(make_label(this, tr("Choices"), "heading")),
-      choices_(make_combo(this, "choices")), loras_(new LoraFold(models, this)), advanced_(new AdvancedFold(this)) {
+      choices_(make_combo(this, "choices")), source_(new SourceFold(this)), loras_(new LoraFold(models, this)),
+      controls_(new ControlFold(models, this)), hires_(new HiresFold(models, this)), advanced_(new AdvancedFold(this)) {
     note_->setObjectName("note");
     note_->setWordWrap(true);
     size_->setObjectName("size");
@@ -54,9 +59,26 @@ CreateForm::CreateForm(ModelLibrary& models, Studio& studio, QWidget* parent)
     connect(advanced_, &AdvancedFold::foldClicked, this, [bar = verticalScrollBar()] {
         QTimer::singleShot(std::chrono::milliseconds(50), bar, [bar] { bar->setValue(bar->maximum()); });
     });
-    connect(loras_, &LoraFold::rowAdded, this, [this](QWidget* row) {
-        QTimer::singleShot(std::chrono::milliseconds(50), row, [this, row] { ensureWidgetVisible(row); });
-    });
+    connect(loras_, &LoraFold::rowAdded, this, &CreateForm::reveal);
+    for (const Fold* fold : std::initializer_list<Fold*>{source_, controls_, hires_}) {
+        connect(fold, &Fold::changed, this, &CreateForm::refresh);
+        connect(fold, &Fold::revealed, this, &CreateForm::reveal);
+    }
+    connect(source_, &SourceFold::pictureArrived, this, &CreateForm::followPicture);
+    connect(controls_, &ControlFold::drawRequested, this, &CreateForm::drawRequested);
+}
+
+void CreateForm::reveal(QWidget* part) {
+    QTimer::singleShot(std::chrono::milliseconds(50), part, [this, part] { ensureWidgetVisible(part, 0, 8); });
+}
+
+void CreateForm::revealWork() {
+    reveal(state().batch.settings.parts.controls.empty() ? static_cast<QWidget*>(source_) : controls_);
+}
+
+void CreateForm::followPicture() {
+    if (models_.current() && !source_->pictureSize().isEmpty())
+        advanced_->setSize(drawing_size(source_->pictureSize(), source_->source(), models_.current()->info));
 }
 
 void CreateForm::layOut() {
@@ -87,7 +109,8 @@ void CreateForm::layOut() {
     grid->addWidget(choices_, 2, 1);
     grid->setColumnStretch(1, 1);
     fields->addLayout(grid);
-    fields->addWidget(loras_);
+    for (QWidget* fold : QWidgetList{source_, loras_, controls_, hires_})
+        fields->addWidget(fold);
     fields->addWidget(advanced_);
     fields->addStretch();
 
@@ -101,7 +124,10 @@ void CreateForm::layOut() {
 FormState CreateForm::state() const {
     FormState state{.batch = batch_, .seed = seed_->text()};
     advanced_->fill(state);
+    source_->fill(state);
     loras_->fill(state);
+    controls_->fill(state);
+    hires_->fill(state);
     prompts_->fill(state);
     state.batch.settings.model = batch_.settings.model;
     state.batch.count = count_->value();
@@ -113,14 +139,17 @@ void CreateForm::setState(const FormState& state) {
     batch_ = state.batch;
     prompts_->setForm(state);
     advanced_->setForm(state);
+    source_->setForm(state);
     loras_->setForm(state);
+    controls_->setForm(state);
+    hires_->setForm(state);
     seed_->setText(state.seed);
     count_->setValue(state.batch.count);
     choices_->setCurrentIndex(state.batch.draw_choices ? 1 : 0);
     modelOwed_ = !models_.current();
     if (!modelOwed_ && !ready())
         models_.choose(state.batch.settings.model);
-    emit changed();
+    refresh();
 }
 
 bool CreateForm::ready() const {
@@ -136,6 +165,10 @@ void CreateForm::use(const LibraryEntry& entry) {
         models_.choose(entry.info.path);
     else if (entry.info.kind == "lora")
         loras_->add(entry);
+    else if (entry.info.kind == "controlnet")
+        controls_->add({entry.info.path});
+    else if (entry.info.kind == "upscaler")
+        hires_->useUpscaler(entry.info.path);
     else if (entry.info.kind == "embedding")
         prompts_->append(prompt_text_for(entry, *models_.library()));
     else
@@ -174,8 +207,10 @@ void CreateForm::adoptModel() {
     batch_.model_name = model.name;
     const bool another = std::exchange(batch_.settings.model, model.path) != model.path;
     followModel();
-    if (another)
-        advanced_->reset();
+    if (!another)
+        return;
+    advanced_->reset();
+    followPicture();
 }
 
 // The library changes with the folders, and when a model's defaults or parts are edited.
@@ -185,6 +220,7 @@ void CreateForm::followModel() {
     const ModelInfo& model = models_.current()->info;
     shapes_->setModelSide(model.defaults.side, model.size_multiple);
     advanced_->suit(model);
+    source_->suit(model);
     advanced_->setDefaults(default_settings(model));
     advanced_->offerVaes(*models_.library(), model);
     refresh();
@@ -196,6 +232,9 @@ void CreateForm::refresh() {
     shapes_->showSize({settings.width, settings.height});
     prompts_->setSettings(settings);
     parts_->setGiven(settings.parts);
+    source_->showFitting(settings);
+    controls_->follow(settings);
+    hires_->showResult(settings);
     emit changed();
 }
 

@@ -11,12 +11,16 @@
 namespace tintype {
 
 class AdvancedFold;
+class ControlFold;
+class ControlRow;
+class HiresFold;
 class LoraFold;
 class ModelPicker;
 class PartsBanner;
 class PromptFields;
 class SeedField;
 class ShapeButtons;
+class SourceFold;
 
 /// What to draw.
 class CreateForm : public QScrollArea {
@@ -34,12 +38,15 @@ public:
     /// Whether the model still lacks a part.
     bool lacksParts() const;
 
-    /// Chooses a model or a VAE, adds a LoRA, or puts an embedding's name into the prompt.
+    /// Chooses a model or a VAE, adds a LoRA, a ControlNet or an upscaler, or puts an embedding's name into the prompt.
     void use(const LibraryEntry& entry);
     /// Tells what the first picture's prompt adds to the model.
     void showTagged(const Run& run);
     /// Shows a widget under the model and its note.
     void placeUnderModel(QWidget* widget);
+    SourceFold& source() { return *source_; }
+    /// Scrolls to the fold that a picture has just been put into.
+    void revealWork();
     void askForModel();
     void offerSeed(std::optional<std::uint64_t> seed);
     /// Whether to ask what to do with choices and wildcards.
@@ -47,11 +54,14 @@ public:
 
 signals:
     void changed();
+    void drawRequested(tintype::ControlRow* row);
 
 private:
     void layOut();
     void adoptModel();
     void followModel();
+    void followPicture();
+    void reveal(QWidget* part);
     void refresh();
 
     ModelLibrary& models_;
@@ -67,7 +77,10 @@ private:
     SeedField* seed_;
     QLabel* choicesTitle_;
     QComboBox* choices_;
+    SourceFold* source_;
     LoraFold* loras_;
+    ControlFold* controls_;
+    HiresFold* hires_;
     AdvancedFold* advanced_;
 };
 

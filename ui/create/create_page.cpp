@@ -9,14 +9,18 @@
 #include "ui/queue/queue_banner.h"
 #include "ui/queue/queue_column.h"
 #include "ui/widgets/banner.h"
+#include "ui/work/paint_editor.h"
 
 #include <QBoxLayout>
+#include <QStackedWidget>
 
 namespace tintype {
 
 CreatePage::CreatePage(Session& session, QWidget* parent)
     : QWidget(parent), session_(session), column_(new CreateColumn(session, this)), banner_(new Banner(this)),
-      pane_(new PicturePane(session, this)) {
+      middle_(new QStackedWidget(this)), pane_(new PicturePane(session, middle_)), editor_(new PaintEditor(middle_)) {
+    middle_->addWidget(pane_);
+    middle_->addWidget(editor_);
     auto* stage = new QFrame(this);
     stage->setObjectName("stage");
     auto* middle = new QVBoxLayout(stage);
@@ -26,7 +30,7 @@ CreatePage::CreatePage(Session& session, QWidget* parent)
     middle->addWidget(banner_);
     middle->addWidget(trouble);
     middle->addWidget(new NoticeBanner(session.queue, this));
-    middle->addWidget(pane_, 1);
+    middle->addWidget(middle_, 1);
 
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
@@ -60,6 +64,7 @@ CreatePage::CreatePage(Session& session, QWidget* parent)
     };
     connect(&session.preferences, &PreferenceStore::failed, this, notKept);
     connect(column_, &CreateColumn::notKept, this, notKept);
+    connectPainting();
 }
 
 void CreatePage::open(const std::filesystem::path& path) {
@@ -67,6 +72,7 @@ void CreatePage::open(const std::filesystem::path& path) {
                     [this, path](const std::optional<ViewedPicture>& picture) {
                         if (!picture)
                             return session_.models.choose(path);
+                        stopPainting();
                         pane_->showOther(*picture);
                         restore(picture->record);
                     },
@@ -80,7 +86,7 @@ void CreatePage::use(const LibraryEntry& entry) {
 void CreatePage::restore(const PictureRecord& record) {
     if (!record.has_settings())
         return banner_->showNote(tr("This picture holds no settings that Tintype can read."),
-                                 tr("Many sites and editors remove them. Try the original file."));
+                                 tr("Many sites and editors remove them. The buttons under it work all the same."));
     const auto& current = session_.models.current();
     background_.run(
         [record, preferences = session_.preferences.get(), library = session_.models.library(),

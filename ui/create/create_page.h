@@ -1,13 +1,18 @@
 #pragma once
 
 #include "app/session.h"
+#include "app/studio/work.h"
 
 #include <QWidget>
+
+class QStackedWidget;
 
 namespace tintype {
 
 class Banner;
 class CreateColumn;
+class ControlRow;
+class PaintEditor;
 class PicturePane;
 struct Verdict;
 
@@ -26,14 +31,24 @@ public:
     void restore(const PictureRecord& record);
     /// Queues variations, and leaves the form as it is.
     void moreLike(const PictureRecord& record);
+    /// Sets the form up for it, or for enlarging, which alone takes several pictures, asks how.
+    void work(Work work, const std::vector<std::filesystem::path>& pictures);
 
 private:
+    void connectPainting();
+    void paintMask(Work work);
+    void drawControl(ControlRow* row);
+    void stopPainting();
+    void paste();
     void showVerdict(const PictureRecord& record, const Verdict& verdict);
 
     Session& session_;
     CreateColumn* column_;
     Banner* banner_;
+    QStackedWidget* middle_;
     PicturePane* pane_;
+    PaintEditor* editor_;
+    std::filesystem::path masked_; ///< The picture under the editor, if that shows a mask.
     Background background_;
 };
 

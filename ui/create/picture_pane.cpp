@@ -2,10 +2,11 @@
 
 #include "app/pictures/image.h"
 #include "app/support/text.h"
-#include "ui/create/picture_view.h"
 #include "ui/create/recent_strip.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
+#include "ui/work/wipe_view.h"
+#include "ui/work/work_bar.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -29,6 +30,8 @@ QString stage_text(const message::Progress& progress) {
         return PicturePane::tr("Reading the prompt…");
     case message::Progress::Stage::sampling:
         return PicturePane::tr("Step %1 of %2").arg(progress.step).arg(progress.steps);
+    case message::Progress::Stage::enlarging:
+        return PicturePane::tr("Enlarging…");
     case message::Progress::Stage::decoding:
         break;
     }
@@ -38,12 +41,13 @@ QString stage_text(const message::Progress& progress) {
 } // namespace
 
 PicturePane::PicturePane(Session& session, QWidget* parent)
-    : QWidget(parent), view_(new PictureView(this)), prompt_(new ElidedLabel(this, "heading")),
-      details_(new ElidedLabel(this, "hint")), caption_(new QWidget(this)),
+    : QWidget(parent), view_(new WipeView(this)), prompt_(new ElidedLabel(this, "heading")),
+      details_(new ElidedLabel(this, "hint")), caption_(new QWidget(this)), work_(new WorkBar(6, this)),
       strip_(new RecentStrip(session.recent, this)), more_(makeAction("more-like", tr("More like this"))),
       reuse_(makeAction("reuse", tr("Use these settings"))), copy_(makeAction("copy", tr("Copy the picture"))),
       reveal_(makeAction("folder", tr("Show in folder"))) {
     copy_->setShortcut(QKeySequence::Copy);
+    view_->insertAction(more_, view_->compare);
     view_->setContextMenuPolicy(Qt::ActionsContextMenu);
 
     auto* caption = new QGridLayout(caption_);
@@ -59,8 +63,10 @@ PicturePane::PicturePane(Session& session, QWidget* parent)
     layout->setSpacing(10);
     layout->addWidget(view_, 1);
     layout->addWidget(caption_);
+    layout->addWidget(work_);
     layout->addWidget(strip_);
 
+    connect(work_, &WorkBar::chosen, this, [this](Work work) { emit workRequested(work, {shown_.path}); });
     connect(more_, &QAction::triggered, this, [this] { emit variationsRequested(shown_.record); });
     connect(reuse_, &QAction::triggered, this, [this] { emit reuseRequested(shown_.record); });
     connect(copy_, &QAction::triggered, this, [this] { QApplication::clipboard()->setImage(shown_.image); });
@@ -158,6 +164,7 @@ void PicturePane::setCaption(const PictureRecord& record, QSize size, const QStr
     prompt_->setText(record.prompt.value_or("").simplified());
     details_->setText(details.join("  ·  "));
     caption_->setVisible(!size.isEmpty());
+    work_->setVisible(!size.isEmpty());
 }
 
 void PicturePane::enableActions(bool finished) {
@@ -165,6 +172,8 @@ void PicturePane::enableActions(bool finished) {
     reuse_->setEnabled(finished && shown_.record.has_settings());
     copy_->setEnabled(finished);
     reveal_->setEnabled(finished && !shown_.path.empty());
+    work_->offerFor(reveal_->isEnabled() ? 1 : 0);
+    view_->setRecord(finished ? shown_.record : PictureRecord());
 }
 
 void PicturePane::dragOut() {

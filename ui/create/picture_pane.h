@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/session.h"
+#include "app/studio/work.h"
 
 #include <QAction>
 #include <QLabel>
@@ -8,8 +9,9 @@
 
 namespace tintype {
 
-class PictureView;
 class RecentStrip;
+class WipeView;
+class WorkBar;
 
 /// The picture that is forming or was picked, its caption and actions, and the recent pictures.
 class PicturePane : public QWidget {
@@ -24,6 +26,7 @@ public:
 signals:
     void reuseRequested(const tintype::PictureRecord& record);
     void variationsRequested(const tintype::PictureRecord& record);
+    void workRequested(tintype::Work work, const std::vector<std::filesystem::path>& pictures);
     void seedShown(std::optional<std::uint64_t> seed);
     void unsavedShown();
 
@@ -35,10 +38,11 @@ private:
     void enableActions(bool finished);
     void dragOut();
 
-    PictureView* view_;
+    WipeView* view_;
     QLabel* prompt_;
     QLabel* details_;
     QWidget* caption_;
+    WorkBar* work_;
     RecentStrip* strip_;
     QAction* more_;
     QAction* reuse_;

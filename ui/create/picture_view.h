@@ -32,11 +32,13 @@ protected:
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
 
-private:
-    double fitScale() const;
+    /// Where the picture lies.
     QRectF target() const;
     bool allInView() const;
     void panBy(QPointF distance);
+
+private:
+    double fitScale() const;
     void zoomAbout(QPointF point, double zoom);
     void paintInvitation(QPainter& painter) const;
 

@@ -1,9 +1,11 @@
 #include "ui/gallery/details_panel.h"
 
 #include "app/gallery/setting_rows.h"
+#include "ui/gallery/lineage_panel.h"
 #include "ui/gallery/picture_commands.h"
 #include "ui/widgets/chips.h"
 #include "ui/widgets/controls.h"
+#include "ui/work/work_bar.h"
 
 #include <QBoxLayout>
 #include <QCompleter>
@@ -103,6 +105,8 @@ QLayout* DetailsPanel::makeButtons(const PictureCommands& commands) {
     buttons->setSpacing(6);
     buttons->addLayout(tools);
     buttons->addLayout(main);
+    buttons->addWidget(work_ = new WorkBar(3, body_));
+    connect(work_, &WorkBar::chosen, this, &DetailsPanel::workChosen);
     return buttons;
 }
 
@@ -117,6 +121,8 @@ QWidget* DetailsPanel::makeSettings() {
     tags_ = new Chips(sheet);
     tags_->setObjectName("tags");
     tags_->setToolTip(tr("Click a tag to remove it"));
+    lineage_ = new LineagePanel(sheet);
+    connect(lineage_, &LineagePanel::picked, this, &DetailsPanel::relativePicked);
     noSettings_ = make_paragraph(sheet, {}, "hint");
 
     form_ = new QFormLayout;
@@ -139,6 +145,7 @@ QWidget* DetailsPanel::makeSettings() {
     layout->setSpacing(8);
     layout->addWidget(newTag_);
     layout->addWidget(tags_);
+    layout->addWidget(lineage_);
     layout->addWidget(noSettings_);
     layout->addLayout(form_);
     layout->addStretch();
@@ -180,6 +187,8 @@ void DetailsPanel::present() {
     noSettings_->setText(picture.trouble.isEmpty() ? tr("This picture holds no settings that Tintype can read.")
                                                    : picture.trouble);
     noSettings_->setVisible(one && (!picture.record.has_settings() || !picture.trouble.isEmpty()));
+    work_->offerFor(chosen_.ids().size());
+    lineage_->showFor(picture.path);
     presentSettings(picture.record);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gallery/chosen_pictures.h"
+#include "app/studio/work.h"
 
 #include <QFrame>
 
@@ -11,7 +12,9 @@ class QLineEdit;
 namespace tintype {
 
 class Chips;
+class LineagePanel;
 class PictureCommands;
+class WorkBar;
 
 /// The chosen pictures' settings and tags, and the buttons that act on them.
 class DetailsPanel : public QFrame {
@@ -21,6 +24,10 @@ public:
     DetailsPanel(Gallery& gallery, ChosenPictures& chosen, const PictureCommands& commands, QWidget* parent);
 
     void focusTags();
+
+signals:
+    void workChosen(tintype::Work work);
+    void relativePicked(tintype::PictureId id);
 
 private:
     struct Row {
@@ -38,6 +45,8 @@ private:
     QWidget* body_;
     QLabel* title_;
     QLabel* subtitle_;
+    WorkBar* work_ = nullptr;
+    LineagePanel* lineage_ = nullptr;
     QLineEdit* newTag_ = nullptr;
     Chips* tags_ = nullptr;
     QLabel* noSettings_ = nullptr;

@@ -48,6 +48,20 @@ GalleryPage::GalleryPage(Session& session, QWidget* parent) : QWidget(parent), g
     });
     new QShortcut(QKeySequence::Find, this, filters, &FilterBar::focusSearch);
     new QShortcut(Qt::Key_T, stage_, details_, &DetailsPanel::focusTags, Qt::WidgetWithChildrenShortcut);
+    connect(details_, &DetailsPanel::workChosen, this, [this](Work work) {
+        gallery_.lookUp(chosen_.ids(), [this, work](const GalleryEntries& entries) {
+            std::vector<std::filesystem::path> pictures(entries.size());
+            std::ranges::transform(entries, pictures.begin(),
+                                   [](const GalleryEntry& entry) { return path_from_qt(entry.path); });
+            emit workRequested(work, pictures);
+        });
+    });
+    connect(details_, &DetailsPanel::relativePicked, this, [this, filters](PictureId id) {
+        wanted_ = id;
+        if (!goToWanted())
+            filters->clear();
+    });
+    connect(&gallery_.model(), &GalleryModel::updated, this, &GalleryPage::goToWanted, Qt::QueuedConnection);
     connectCommands(*commands);
     connectViews();
     followQueue(session.queue);
@@ -107,6 +121,17 @@ void GalleryPage::followQueue(const JobQueue& queue) {
             [this](const SharedPicture&, const Saved& file) { gallery_.recheck({path_to_qt(file.path)}); });
     connect(&queue, &JobQueue::sheetSaved, this,
             [this](const std::filesystem::path& path) { gallery_.recheck({path_to_qt(path)}); });
+}
+
+bool GalleryPage::goToWanted() {
+    const GalleryModel& model = gallery_.model();
+    const int row = model.rowNear(wanted_);
+    const bool found = row < model.rowCount() && model.id(row) == wanted_;
+    if (found) {
+        wanted_ = 0;
+        grid_->pick(row);
+    }
+    return found;
 }
 
 void GalleryPage::setViewing(bool viewing) {

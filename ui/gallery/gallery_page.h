@@ -2,6 +2,7 @@
 
 #include "app/gallery/chosen_pictures.h"
 #include "app/session.h"
+#include "app/studio/work.h"
 
 #include <QWidget>
 
@@ -29,11 +30,14 @@ public:
 signals:
     void reuseRequested(const tintype::PictureRecord& record);
     void variationsRequested(const tintype::PictureRecord& record);
+    void workRequested(tintype::Work work, const std::vector<std::filesystem::path>& pictures);
 
 private:
     void connectCommands(PictureCommands& commands);
     void connectViews();
     void followQueue(const JobQueue& queue);
+    /// Selects it once the grid has it. False if it does not yet.
+    bool goToWanted();
     void setViewing(bool viewing);
     /// Shows the viewer, the grid or why it is empty.
     void arrange();
@@ -47,6 +51,7 @@ private:
     GalleryFooter* footer_ = nullptr;
     DetailsPanel* details_ = nullptr;
     bool viewing_ = false;
+    PictureId wanted_ = 0;
 };
 
 } // namespace tintype

@@ -1,9 +1,9 @@
 #include "ui/gallery/picture_viewer.h"
 
-#include "ui/create/picture_view.h"
 #include "ui/gallery/comparison.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
+#include "ui/work/wipe_view.h"
 
 #include <QAction>
 #include <QApplication>
@@ -35,6 +35,7 @@ PictureViewer::PictureViewer(QWidget* parent)
     bar->addWidget(make_tool_button(this, previous_));
     bar->addWidget(make_tool_button(this, next_));
     panes_ = {makePane("viewed"), makePane("compared")};
+    bar->insertWidget(1, make_tool_button(this, panes_[0].view->compare));
     auto* pictures = new QHBoxLayout;
     pictures->setSpacing(12);
     for (const Pane& pane : panes_)
@@ -60,7 +61,7 @@ PictureViewer::PictureViewer(QWidget* parent)
 
 PictureViewer::Pane PictureViewer::makePane(const char* name) {
     auto* box = new QWidget(this);
-    const Pane pane{box, new PictureView(box), make_paragraph(box, {}, "hint"), make_paragraph(box, {}, "hint")};
+    const Pane pane{box, new WipeView(box), make_paragraph(box, {}, "hint"), make_paragraph(box, {}, "hint")};
     pane.view->setObjectName(name);
     pane.view->setFocusPolicy(Qt::StrongFocus);
     pane.trouble->setAlignment(Qt::AlignCenter);
@@ -89,8 +90,10 @@ void PictureViewer::present(const std::vector<OpenedPicture>& pictures) {
     for (std::size_t i = 0; i < panes_.size(); ++i) {
         const OpenedPicture picture = i < pictures.size() ? pictures[i] : OpenedPicture();
         const Pane& pane = panes_[i];
-        if (picture.image.cacheKey() != pane.view->image().cacheKey())
+        if (picture.image.cacheKey() != pane.view->image().cacheKey()) {
             pane.view->setImage(picture.image, picture.image.size());
+            pane.view->setRecord(picture.record);
+        }
         pane.view->setVisible(!picture.image.isNull());
         pane.trouble->setText(picture.trouble);
         pane.trouble->setVisible(picture.image.isNull());

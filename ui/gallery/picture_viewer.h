@@ -11,7 +11,7 @@ class QScrollArea;
 
 namespace tintype {
 
-class PictureView;
+class WipeView;
 
 /// One picture at full size, or two side by side above their settings.
 class PictureViewer : public QWidget {
@@ -31,7 +31,7 @@ signals:
 private:
     struct Pane {
         QWidget* box;
-        PictureView* view;
+        WipeView* view;
         QLabel* trouble;
         QLabel* name;
     };

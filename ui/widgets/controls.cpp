@@ -1,5 +1,7 @@
 #include "ui/widgets/controls.h"
 
+#include "app/support/numbers.h"
+
 #include "ui/theme/theme.h"
 
 #include <QEvent>
@@ -63,7 +65,10 @@ QPushButton* make_button(QWidget* parent, const QString& text, const char* role)
 }
 
 QComboBox* make_combo(QWidget* parent, const char* name) {
-    auto* combo = new QComboBox(parent);
+    return dress_combo(new QComboBox(parent), name);
+}
+
+QComboBox* dress_combo(QComboBox* combo, const char* name) {
     combo->setObjectName(name);
     combo->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     combo->setMaxVisibleItems(20);
@@ -118,6 +123,11 @@ QToolButton* make_tool_button(QWidget* parent, QAction* action) {
     button->setIconSize({20, 20});
     button->setFocusPolicy(Qt::TabFocus);
     return button;
+}
+
+void set_exactly(QDoubleSpinBox* box, double value) {
+    box->setDecimals(std::max(2, static_cast<int>(decimal_text(value).section('.', 1).size())));
+    box->setValue(value);
 }
 
 void set_button_text(QAbstractButton* button, QString text) {

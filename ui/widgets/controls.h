@@ -17,6 +17,8 @@ QLabel* make_label(QWidget* parent, const QString& text = {}, const char* role =
 QLabel* make_paragraph(QWidget* parent, const QString& text = {}, const char* role = "");
 QPushButton* make_button(QWidget* parent, const QString& text, const char* role = "");
 QComboBox* make_combo(QWidget* parent, const char* name);
+/// Makes one of a derived class look and behave as those do.
+QComboBox* dress_combo(QComboBox* combo, const char* name);
 QSpinBox* make_spin_box(QWidget* parent, const char* name, int least, int most);
 QDoubleSpinBox* make_decimal_box(QWidget* parent, const char* name, double least, double most);
 QLineEdit* make_search_box(QWidget* parent, const char* name, const QString& title);
@@ -25,6 +27,8 @@ QToolButton* make_favourites_filter(QWidget* parent, const char* name);
 QListWidget* make_list(QWidget* parent, const char* name, const QString& title);
 QToolButton* make_tool_button(QWidget* parent, QAction* action);
 
+/// With as many decimals as the value has, so that a picture's settings come back exactly.
+void set_exactly(QDoubleSpinBox* box, double value);
 /// Takes no "&" for a shortcut.
 void set_button_text(QAbstractButton* button, QString text);
 void set_role(QWidget* widget, const char* role);

@@ -64,6 +64,8 @@ void read_passes(Fields& fields, PictureRecord& record) {
                               fields.text("Hires checkpoint")};
     else
         record.denoise = denoise;
+    if (const std::optional upscaler = fields.text("Hires upscaler"))
+        record.upscaler = {*upscaler};
     if (!hires && fields.is_on("Refiner"))
         record.second_pass = {.model = fields.text("Refiner")};
 }

@@ -217,6 +217,8 @@ private:
             pass.scale = decimal(latent, {"scale_by", "upscale_by"});
         if (const std::optional model = model_of(sampler); model != record_.model)
             pass.model = model;
+        if (std::ranges::any_of(latent, [](const Node* node) { return node->type.startsWith("LatentUpscale"); }))
+            record_.upscaler = {"latent"};
         record_.second_pass = pass;
     }
 

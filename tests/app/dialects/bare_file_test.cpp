@@ -1,4 +1,4 @@
-#include "app/pictures/codec.h"
+#include "app/pictures/loader.h"
 #include "tests/app/dialects/samples.h"
 
 #include <QColorSpace>
@@ -21,7 +21,7 @@ private slots:
             const QByteArray bare = without_settings(file + "secret");
             QVERIFY(!QByteArray(bare).replace('\0', "").contains("secret"));
             const auto pixels = [&](const QByteArray& bytes) {
-                return decode_pixels(path_from_qt(write_file(home / "a." + row.extension, bytes))).rgb;
+                return load_picture(path_from_qt(write_file(home / "a." + row.extension, bytes))).rgb;
             };
             QVERIFY(pixels(bare) == pixels(file));
         }
@@ -85,7 +85,7 @@ private slots:
         const QByteArray bare = without_settings(file);
         QVERIFY(!record_in(bare).value().app);
         const Home home;
-        const Pixels pixels = decode_pixels(path_from_qt(write_file(home / "bare.webp", bare)));
+        const Pixels pixels = load_picture(path_from_qt(write_file(home / "bare.webp", bare)));
         const QImage expected = gradient(QImage::Format_RGB32, {64, 130}).convertToFormat(QImage::Format_RGB888);
         QVERIFY(QByteArrayView(pixels.rgb) == QByteArrayView(expected.bits(), expected.sizeInBytes()));
     }

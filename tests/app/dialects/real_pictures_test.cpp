@@ -1,9 +1,10 @@
-#include "app/pictures/codec.h"
+#include "app/pictures/loader.h"
 #include "app/pictures/restore.h"
 #include "tests/app/dialects/files.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QRegularExpression>
 #include <QTest>
 
 using namespace tintype;
@@ -104,19 +105,21 @@ private slots:
         QVERIFY(!read_picture_record(bare).value().app);
         QCOMPARE(QImage(path_to_qt(bare)).convertToFormat(QImage::Format_RGB32),
                  QImage(path).convertToFormat(QImage::Format_RGB32));
-        QVERIFY(decode_pixels(bare).width > 0);
+        QVERIFY(load_picture(bare).width > 0);
     }
 
     void anOrdinaryPictureSaysOnlyItsSize_data() { eachPicture("inputs"); }
     void anOrdinaryPictureSaysOnlyItsSize() {
         QFETCH(QString, path);
-        const Pixels pixels = decode_pixels(path_from_qt(path));
+        const Pixels pixels = load_picture(path_from_qt(path));
+        const QSize upright(pixels.width, pixels.height);
+        const bool sideways = path.contains(QRegularExpression("orientation-[5-8]"));
         QVERIFY(read_picture_record(path_from_qt(path)) ==
-                (PictureRecord{.pixel_size = {pixels.width, pixels.height}}));
+                (PictureRecord{.pixel_size = sideways ? upright.transposed() : upright}));
         const QTemporaryDir exported;
         const QString bare =
             write_file(exported.filePath(QFileInfo(path).fileName()), without_settings(read_file(path)));
-        QVERIFY(decode_pixels(path_from_qt(bare)).rgb == pixels.rgb);
+        QVERIFY(load_picture(path_from_qt(bare)).rgb == pixels.rgb);
     }
 };
 

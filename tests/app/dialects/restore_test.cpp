@@ -34,14 +34,14 @@ private slots:
         const auto [settings, verdict] = restore_settings(
             read_parameters(
                 "a fox <lora:ink:1>\nSteps: 5000, Sampler: Restart, Schedule type: Turbo, CFG scale: 3, Seed: 5, "
-                "Size: 500x512, Model: m, VAE: v, RNG: std_default, Denoising strength: 0.5, ADetailer model: x"),
+                "Size: 500x512, Model: m, VAE: v, RNG: std_default, ADetailer model: x"),
             {}, false);
         QCOMPARE(verdict.same, (QStringList{"prompt", "guidance"}));
         QCOMPARE(verdict.different,
                  (QStringList{"noise: the seed gives another picture here", "steps: 5000 becomes 1000",
                               "size: 500x512 becomes 504x512", "ADetailer: not reproduced"}));
         QCOMPARE(verdict.missing, (QStringList{"the model m", "the sampler Restart", "the schedule Turbo",
-                                               "the LoRA ink", "the VAE v", "the picture that it started from"}));
+                                               "the LoRA ink", "the VAE v"}));
         QVERIFY_THROWS_NO_EXCEPTION(validate(settings));
     }
 

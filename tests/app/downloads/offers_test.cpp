@@ -296,7 +296,7 @@ private slots:
     void the_catalogue_agrees_with_the_listings() {
         const Catalogue catalogue = read_catalogue();
         for (const Offer& set : catalogue.sets)
-            QVERIFY2(catalogue.workload_of(set), qPrintable(set.id));
+            QVERIFY2(catalogue.workload_of(set) || set.kind == "upscaler", qPrintable(set.id));
         const QString listings = source_file("../shared/listings/catalogue.json");
         if (!QFile::exists(listings))
             QSKIP("The listings of published files are not beside the checkout.");
@@ -306,7 +306,7 @@ private slots:
         for (const Offer& set : catalogue.sets) {
             for (const RemoteFile& file : set.files) {
                 const QJsonValue row = listed[file.sha256];
-                if (file.url.fileName().startsWith("flux1-dev")) // The listings leave it out.
+                if (file.url.fileName().startsWith("flux1-dev") || set.id == "esrgan-anime") // These are not listed.
                     continue;
                 QCOMPARE(file.url.fileName(), row["path"].toString().section('/', -1));
                 QCOMPARE(file.bytes, row["bytes"].toInteger(file.bytes));

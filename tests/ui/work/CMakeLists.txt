@@ -1,0 +1,3 @@
+tintype_test(work_window tintype_ui)
+tintype_use_qt(work_window_test)
+add_dependencies(work_window_test tintype-worker)
