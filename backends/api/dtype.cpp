@@ -2,6 +2,7 @@
 
 #include "backends/api/quantised.h"
 #include "backends/platform/error.h"
+#include "backends/platform/widest.h"
 
 #include <array>
 #include <bit>
@@ -21,17 +22,19 @@ float from_f16(std::uint16_t bits) {
     return std::bit_cast<float>(finite | special | (bits & 0x8000U) << 16);
 }
 
+// Without branches, so that loops over it are vectorised.
 std::uint16_t to_f16(float value) {
-    const auto sign = static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(value) >> 16 & 0x8000U);
-    const float magnitude = std::abs(value);
-    if (std::isnan(value))
-        return 0x7e00;
-    if (magnitude >= 65520.0F)
-        return sign | 0x7c00U;
-    if (magnitude < 0x1p-14F) // Subnormal: beside 0.5, a float's last place is 2^-24, as a half's is here.
-        return sign | (std::bit_cast<std::uint32_t>(magnitude + 0.5F) & 0x7ffU);
-    const std::uint32_t bits = std::bit_cast<std::uint32_t>(magnitude) - (112U << 23);
-    return sign | (bits + 0xfffU + (bits >> 13 & 1U)) >> 13;
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    const std::uint32_t magnitude = bits & 0x7fffffffU;
+    const auto from = [&](float bound, std::uint32_t then, std::uint32_t otherwise) {
+        const std::uint32_t mask = 0U - static_cast<std::uint32_t>(magnitude >= std::bit_cast<std::uint32_t>(bound));
+        return (then & mask) | (otherwise & ~mask);
+    };
+    // Beside 0.5, a float's last place is 2^-24, as a subnormal half's is.
+    const std::uint32_t subnormal = std::bit_cast<std::uint32_t>(std::abs(value) + 0.5F) & 0x7ffU;
+    const std::uint32_t normal = (magnitude - (112U << 23) + 0xfffU + (magnitude >> 13 & 1U)) >> 13;
+    const std::uint32_t number = from(65520.0F, 0x7c00U, from(0x1p-14F, normal, subnormal)) | (bits >> 16 & 0x8000U);
+    return from(std::bit_cast<float>(0x7f800001U), 0x7e00U, number);
 }
 
 float from_bf16(std::uint16_t bits) {
@@ -60,19 +63,23 @@ To cast(From value) {
 
 template <class Stored, float (*convert)(Stored) = cast<Stored, float>>
 void decode_all(const std::byte* bytes, std::span<float> into) {
-    for (std::size_t i = 0; i < into.size(); ++i) {
-        Stored stored;
-        std::memcpy(&stored, bytes + i * sizeof stored, sizeof stored);
-        into[i] = convert(stored);
-    }
+    with_widest_vectors([=] {
+        for (std::size_t i = 0; i < into.size(); ++i) {
+            Stored stored;
+            std::memcpy(&stored, bytes + i * sizeof stored, sizeof stored);
+            into[i] = convert(stored);
+        }
+    });
 }
 
 template <class Stored, Stored (*convert)(float) = cast<float, Stored>>
 void encode_all(std::span<const float> values, std::byte* bytes) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        const Stored stored = convert(values[i]);
-        std::memcpy(bytes + i * sizeof stored, &stored, sizeof stored);
-    }
+    with_widest_vectors([=] {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const Stored stored = convert(values[i]);
+            std::memcpy(bytes + i * sizeof stored, &stored, sizeof stored);
+        }
+    });
 }
 
 struct Format {

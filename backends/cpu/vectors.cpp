@@ -1,7 +1,7 @@
 #include "backends/cpu/vectors.h"
 
 #include "backends/api/curve.h"
-#include "backends/cpu/widest.h"
+#include "backends/platform/widest.h"
 
 #include <bit>
 #include <cmath>

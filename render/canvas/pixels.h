@@ -18,6 +18,9 @@ inline std::uint8_t to_level(float value) {
     return static_cast<std::uint8_t>(std::min(255.0F, std::max(0.0F, value + 0.5F)));
 }
 
+/// Of values that run from `black` to 1.
+void to_levels(std::span<const float> values, float black, std::uint8_t* levels);
+
 /// From red, green and blue planes that run from -1 to 1.
 Pixels to_pixels(std::span<const float> planes, int width, int height);
 /// To such planes, or to those that start at another `black`.

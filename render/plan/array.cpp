@@ -1,9 +1,33 @@
 #include "render/plan/array.h"
 
+#include <cstring>
 #include <format>
-#include <future>
 
 namespace tintype {
+namespace {
+
+/// Copies adjacent elements of two or four bytes to places so many elements apart.
+void spread(DType dtype, std::span<const std::byte> from, std::byte* to, std::size_t step) {
+    const auto copy = [=](auto element) {
+        for (std::size_t at = 0; at < from.size(); at += sizeof element)
+            std::memcpy(to + at * step, &from[at], sizeof element);
+    };
+    size_of(dtype) == 2 ? copy(std::uint16_t()) : copy(std::uint32_t());
+}
+
+/// Keeps the first bytes of each pixel. A few move fastest as a whole vector, of which the next pixel overwrites the
+/// rest.
+void close_up(std::span<const std::byte> pixels, std::size_t pixel_bytes, std::byte* to, std::size_t kept_bytes) {
+    constexpr std::size_t vector = 16;
+    for (std::size_t pixel = 0; pixel < pixels.size(); pixel += pixel_bytes, to += kept_bytes) {
+        if (kept_bytes <= vector)
+            std::memcpy(to, &pixels[pixel], vector);
+        else
+            std::memcpy(to, &pixels[pixel], kept_bytes);
+    }
+}
+
+} // namespace
 
 Array::Array(Device& device, const Shape& shape, DType dtype)
     : device_(&device), shape_(shape), dtype_(dtype), memory_(device.allocate(bytes())) {}
@@ -38,60 +62,45 @@ void Array::write_planes(std::span<const float> planes) const {
     if (channels * batch * pixels != planes.size() || channels > stride)
         throw failure(std::format("write: {} values are no planes of {}.", planes.size(), to_string(shape_)));
 
-    std::vector<float> values(size());
-    for (std::size_t sample = 0; sample < batch; ++sample)
-        for (std::size_t channel = 0; channel < channels; ++channel)
-            for (std::size_t pixel = 0; pixel < pixels; ++pixel)
-                values[(sample * pixels + pixel) * stride + channel] =
-                    planes[(sample * channels + channel) * pixels + pixel];
-    write(values);
+    std::vector<std::byte> plane(bytes_of(dtype_, pixels)), encoded(bytes());
+    for (std::size_t i = 0; i < batch * channels; ++i) {
+        encode(dtype_, planes.subspan(i * pixels, pixels), plane.data());
+        spread(dtype_, plane, &encoded[bytes_of(dtype_, i / channels * pixels * stride + i % channels)], stride);
+    }
+    device_->write(region(), encoded);
 }
 
 std::vector<float> Array::read_planes(int channel_count) const {
     const auto lines = static_cast<std::size_t>(shape_.height);
     const auto width = static_cast<std::size_t>(shape_.width);
-    const auto stride = static_cast<std::size_t>(shape_.channels);
     const auto channels = static_cast<std::size_t>(channel_count);
     std::vector<float> planes(static_cast<std::size_t>(shape_.rows()) * channels);
-    read_lines([&](std::size_t line, std::span<const float> values) {
+    read_lines(channel_count, [&](std::size_t line, std::span<const float> values) {
         for (std::size_t channel = 0; channel < channels; ++channel) {
             float* plane_line = &planes[((line / lines * channels + channel) * lines + line % lines) * width];
             for (std::size_t x = 0; x < width; ++x)
-                plane_line[x] = values[x * stride + channel];
+                plane_line[x] = values[x * channels + channel];
         }
     });
     return planes;
 }
 
-// Fresh pages cost more than the bus, so a large picture passes through a few small trays. Each is decoded while the
-// next ones fill.
-void Array::read_lines(const std::function<void(std::size_t, std::span<const float>)>& take) const {
-    constexpr std::size_t tray_bytes = 2 << 20;
-    struct Tray {
-        std::vector<std::byte> encoded;
-        std::future<void> emptied;
-    };
+// Fresh pages cost more than the bus, so a large picture passes through one small tray.
+void Array::read_lines(int channel_count, const std::function<void(std::size_t, std::span<float>)>& take) const {
+    constexpr std::size_t tray_bytes = 1 << 20;
     const std::size_t lines = static_cast<std::size_t>(shape_.batch) * shape_.height, line_bytes = bytes() / lines;
-    const std::size_t at_once = std::max<std::size_t>(1, tray_bytes / line_bytes);
-    const auto empty = [&](std::span<const std::byte> encoded, std::size_t line) {
-        for (std::vector<float> values(size() / lines); !encoded.empty(); encoded = encoded.subspan(line_bytes)) {
-            decode(dtype_, encoded.data(), values);
-            take(line++, values);
-        }
-    };
-    std::array<Tray, 4> trays;
-    for (std::size_t first = 0; first < lines; first += at_once) {
-        auto& [encoded, emptied] = trays.at(first / at_once % trays.size());
-        if (emptied.valid())
-            emptied.get();
-        encoded.resize(std::min(at_once, lines - first) * line_bytes);
-        device_->read(region(first * line_bytes), encoded);
-        emptied = std::async(first + at_once < lines ? std::launch::async : std::launch::deferred, empty,
-                             std::span<const std::byte>(encoded), first);
+    const std::size_t at_once = std::clamp<std::size_t>(tray_bytes / line_bytes, 1, lines);
+    const std::size_t pixel_bytes = line_bytes / shape_.width, wanted_bytes = bytes_of(dtype_, channel_count);
+    const auto tray = std::make_unique_for_overwrite<std::byte[]>(at_once * line_bytes);
+    std::vector<std::byte> wanted(shape_.width * wanted_bytes + pixel_bytes);
+    std::vector<float> values(static_cast<std::size_t>(shape_.width) * channel_count);
+    for (std::size_t line = 0; line < lines; ++line) {
+        if (line % at_once == 0)
+            device_->read(region(line * line_bytes), {tray.get(), std::min(at_once, lines - line) * line_bytes});
+        close_up({&tray[line % at_once * line_bytes], line_bytes}, pixel_bytes, wanted.data(), wanted_bytes);
+        decode(dtype_, wanted.data(), values);
+        take(line, values);
     }
-    for (Tray& tray : trays)
-        if (tray.emptied.valid())
-            tray.emptied.get();
 }
 
 } // namespace tintype

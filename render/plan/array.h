@@ -26,8 +26,8 @@ public:
     /// Channels that the planes do not cover become zero.
     void write_planes(std::span<const float> planes) const;
     std::vector<float> read_planes(int channel_count) const;
-    /// Each row of each sample with its number, as it lies on the device. Several threads may call back at once.
-    void read_lines(const std::function<void(std::size_t, std::span<const float>)>& take) const;
+    /// Each row of each sample with its number, as the first channels of each pixel in turn.
+    void read_lines(int channel_count, const std::function<void(std::size_t, std::span<float>)>& take) const;
 
 private:
     std::size_t size() const { return static_cast<std::size_t>(shape_.rows() * shape_.channels); }

@@ -7,17 +7,27 @@ namespace {
 
 /// A line of a tensor whose channels hold patches of `side` pixels: red's rows, then green's and blue's.
 struct PatchLine {
-    int line, patches, side, stride;
+    int line, patches, side;
 
-    /// Calls back with each value's place in the line, and its pixel and colour.
+    /// Calls back with each value's patch and channel, and its pixel and colour.
     void each(const auto& visit) const {
         for (int colour = 0, channel = 0; colour < 3; ++colour)
             for (int y = 0; y < side; ++y)
                 for (int x = 0; x < side; ++x, ++channel)
                     for (int patch = 0; patch < patches; ++patch)
-                        visit(patch * stride + channel, patch * side + x, line * side + y, colour);
+                        visit(patch, channel, patch * side + x, line * side + y, colour);
     }
 };
+
+std::vector<float> folded_planes(const Pixels& picture, const Shape& shape, int side) {
+    std::vector<float> planes(static_cast<std::size_t>(shape.rows()) * 3 * side * side);
+    for (int line = 0; line < shape.height; ++line)
+        PatchLine{line, shape.width, side}.each([&](int patch, int channel, int x, int y, int colour) {
+            planes[(channel * shape.height + line) * shape.width + patch] =
+                static_cast<float>(picture.at(x, y)[colour]) / 255;
+        });
+    return planes;
+}
 
 } // namespace
 
@@ -30,23 +40,20 @@ std::unique_ptr<FedGraph> graph_for(const Upscaler& upscaler, DType activations,
 
 Pixels run(const Upscaler& upscaler, Executable& executable, const Pixels& picture, const std::stop_token& stop) {
     const auto fittings = upscaler.fittings();
-    const Shape in = executable.input(0).shape(), out = executable.output().shape();
-    std::vector<float> folded(static_cast<std::size_t>(in.rows() * in.channels));
-    for (int line = 0; line < in.height; ++line)
-        PatchLine{line, in.width, fittings.folding, in.channels}.each([&](int place, int x, int y, int colour) {
-            folded[line * in.width * in.channels + place] = static_cast<float>(picture.at(x, y)[colour]) / 255;
-        });
-    executable.input(0).write(folded);
+    executable.input(0).write_planes(folded_planes(picture, executable.input(0).shape(), fittings.folding));
     executable.run(stop);
 
     Pixels enlarged = Pixels::black(picture.width * fittings.scale, picture.height * fittings.scale);
-    executable.output().read_lines([&](std::size_t line, std::span<const float> values) {
+    const int side = fittings.unfolding, channels = 3 * side * side;
+    executable.output().read_lines(channels, [&](std::size_t index, std::span<const float> values) {
+        const auto line = static_cast<int>(index);
         require_finite(values, "The upscaler");
-        PatchLine{static_cast<int>(line), out.width, fittings.unfolding, out.channels}.each(
-            [&](int place, int x, int y, int colour) {
-                const int base = fittings.adds_input ? picture.at(x / fittings.scale, y / fittings.scale)[colour] : 0;
-                enlarged.at(x, y)[colour] = to_level(255 * values[place] + static_cast<float>(base));
-            });
+        if (side == 1 && !fittings.adds_input)
+            return to_levels(values, 0, enlarged.at(0, line));
+        PatchLine{line, enlarged.width / side, side}.each([&](int patch, int channel, int x, int y, int colour) {
+            const int base = fittings.adds_input ? picture.at(x / fittings.scale, y / fittings.scale)[colour] : 0;
+            enlarged.at(x, y)[colour] = to_level(255 * values[patch * channels + channel] + static_cast<float>(base));
+        });
     });
     return enlarged;
 }

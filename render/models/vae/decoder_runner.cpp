@@ -1,5 +1,6 @@
 #include "render/models/vae/decoder_runner.h"
 
+#include "render/canvas/pixels.h"
 #include "render/plan/bands.h"
 
 namespace tintype::vae {
@@ -42,21 +43,33 @@ DecoderRunner::DecoderRunner(Residency& residency, const Decoder& decoder, int h
         whole_.emplace(residency.load(Stage::decoder, graph_, {latent_}, stop));
 }
 
-std::vector<float> DecoderRunner::operator()(std::span<const float> latent, const std::stop_token& stop) {
+Array DecoderRunner::run(std::span<const float> latent, const std::stop_token& stop) {
     std::vector input(latent.begin(), latent.end());
     decoder_.before(input, latent_.shape().width);
     latent_.write_planes(input);
-    if (whole_)
+    if (whole_) {
         whole_->run(stop);
-    std::vector<float> planes = whole_ ? whole_->output().read_planes(picture_channels) : in_bands(stop);
+        return whole_->output();
+    }
+    residency_.evict_all();
+    return evaluate_in_bands(residency_, Stage::decoder, graph_, latent_, band_bytes(residency_), stop);
+}
+
+std::vector<float> DecoderRunner::operator()(std::span<const float> latent, const std::stop_token& stop) {
+    std::vector<float> planes = run(latent, stop).read_planes(picture_channels);
     decoder_.after(planes);
     return planes;
 }
 
-std::vector<float> DecoderRunner::in_bands(const std::stop_token& stop) {
-    residency_.evict_all();
-    return evaluate_in_bands(residency_, Stage::decoder, graph_, latent_, band_bytes(residency_), stop)
-        .read_planes(picture_channels);
+Pixels DecoderRunner::pixels(std::span<const float> latent, const std::stop_token& stop) {
+    const Array output = run(latent, stop);
+    Pixels picture = Pixels::black(output.shape().width, output.shape().height);
+    output.read_lines(picture_channels, [&](std::size_t line, std::span<float> values) {
+        decoder_.after(values);
+        require_finite(values, "The decoder");
+        to_levels(values, -1, picture.at(0, static_cast<int>(line)));
+    });
+    return picture;
 }
 
 } // namespace tintype::vae

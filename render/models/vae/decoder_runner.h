@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/models/vae/decoder.h"
+#include "render/pipeline/settings.h"
 #include "render/plan/residency.h"
 
 namespace tintype::vae {
@@ -28,9 +29,11 @@ public:
 
     /// From the planes of a latent as the denoiser has it, to three planes from -1 to 1.
     std::vector<float> operator()(std::span<const float> latent, const std::stop_token& stop = {});
+    /// The same in 8 bits. Throws not_finite.
+    Pixels pixels(std::span<const float> latent, const std::stop_token& stop = {});
 
 private:
-    std::vector<float> in_bands(const std::stop_token& stop);
+    Array run(std::span<const float> latent, const std::stop_token& stop);
 
     Residency& residency_;
     const Decoder& decoder_;

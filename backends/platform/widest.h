@@ -3,7 +3,7 @@
 // The build targets the oldest processors, so on x86 a loop is also compiled for AVX2 and for AVX-512. The compiler's
 // own target_clones would do the same, but only with glibc's loader. Elsewhere the baseline has vectors enough.
 
-namespace tintype::cpu {
+namespace tintype {
 
 #ifdef __x86_64__
 template <class Loop>
@@ -28,4 +28,4 @@ auto with_widest_vectors(Loop loop) {
     return loop();
 }
 
-} // namespace tintype::cpu
+} // namespace tintype
