@@ -102,6 +102,8 @@ struct Linear {
     enum Input : std::uint8_t { x, weight, bias, residual, factors };
     Activation activation = Activation::none;
     bool gated = false;
+    /// Allows a backend to round x and the weight to 8 bits, each row by a scale of its own, where that is faster.
+    bool rough = false;
 };
 
 /// out = activation(conv3x3(x) + bias + sample_bias) + residual. The last three are optional; sample_bias has one

@@ -15,7 +15,7 @@
 namespace tintype {
 
 /// Changes whenever this file or ops.h changes shape, so that a stale plug-in is refused.
-constexpr std::uint32_t backend_abi = 6;
+constexpr std::uint32_t backend_abi = 7;
 
 /// Text that can cross the boundary by value.
 template <std::size_t Capacity>

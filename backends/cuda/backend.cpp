@@ -1,5 +1,6 @@
 #include "backends/api/identity.h"
 #include "backends/cuda/driver_library.h"
+#include "backends/cuda/eight_bit/launcher.h"
 #include "backends/cuda/hopper/launcher.h"
 #include "backends/cuda/tiles.h"
 #include "backends/gpu/context.h"
@@ -46,13 +47,17 @@ std::string lack_of_kernels(int architecture, int driver_version) {
     return {};
 }
 
-DeviceInfo describe(const DriverLibrary& library, int device) {
+std::string name_of(const DriverLibrary& library, int device) {
     std::array<char, 256> name{};
-    std::size_t memory = 0;
     library.check(library.device_name(name.data(), name.size() - 1, device));
+    return name.data();
+}
+
+DeviceInfo describe(const DriverLibrary& library, int device) {
+    std::size_t memory = 0;
     library.check(library.device_memory(&memory, device));
     const bool integrated = library.attribute(device, Attribute::integrated) != 0;
-    DeviceInfo info{{name.data()}, integrated ? DeviceKind::integrated : DeviceKind::discrete, memory};
+    DeviceInfo info{{name_of(library, device)}, integrated ? DeviceKind::integrated : DeviceKind::discrete, memory};
 
     info.identity = identity_of(library, device);
     info.driver = {std::format("NVIDIA, CUDA {}.{}", library.version / 1000, library.version % 1000 / 10)};
@@ -87,16 +92,16 @@ public:
         return activations == DType::bf16 ? tintype_cuda_kernels_bf16 : tintype_cuda_kernels;
     }
     Tiles tiles(DType activations) const override { return TINTYPE_TILES_FOR(activations); }
-    std::unique_ptr<gpu::OwnKernels> own_kernels() const override {
+    std::unique_ptr<gpu::OwnKernels> own_kernels(const gpu::KernelTraits& traits) const override {
         return first_tier_ && architecture_of(library_, device_) == hopper_architecture
                    ? hopper_kernels(*this, library_)
-                   : nullptr;
+                   : eight_bit_kernels(*this, traits);
     }
     void check(Status status) const override { library_.check(status); }
 
     Card card() const override {
         return {library_.attribute(device_, Attribute::multiprocessors),
-                library_.attribute(device_, Attribute::shared_bytes_per_block), 4e12};
+                library_.attribute(device_, Attribute::shared_bytes_per_block), 4e12, name_of(library_, device_)};
     }
 
     void allow_shared_memory(gpu::Function function, int bytes) const override {

@@ -102,6 +102,7 @@ DriverLibrary::DriverLibrary() {
     library.bind(make_current, "cuCtxSetCurrent");
     library.bind(set_function_attribute, "cuFuncSetAttribute");
     library.bind(describe_tensor, "cuTensorMapEncodeTiled");
+    library.bind(describe_pictures, "cuTensorMapEncodeIm2col");
 
     Status (*initialise)(unsigned) = nullptr;
     library.bind(initialise, "cuInit");

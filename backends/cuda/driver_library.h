@@ -43,6 +43,10 @@ struct DriverLibrary {
     Status (*describe_tensor)(void* map, int type, std::uint32_t axes, gpu::Address, const std::uint64_t* sizes,
                               const std::uint64_t* strides, const std::uint32_t* box, const std::uint32_t* steps,
                               int interleave, int swizzle, int promotion, int filling){};
+    Status (*describe_pictures)(void* map, int type, std::uint32_t axes, gpu::Address, const std::uint64_t* sizes,
+                                const std::uint64_t* strides, const int* lower, const int* upper,
+                                std::uint32_t channels, std::uint32_t pixels, const std::uint32_t* steps,
+                                int interleave, int swizzle, int promotion, int filling){};
 
 private:
     Status (*device_attribute_)(int*, int attribute, int device){};

@@ -13,4 +13,5 @@
 
 TINTYPE_EMBED("kernels");
 TINTYPE_EMBED("kernels_bf16");
+TINTYPE_EMBED("kernels_eight_bit");
 TINTYPE_EMBED("kernels_hopper");

@@ -22,7 +22,7 @@ if(UNIX)
     set(time_limit ${TINTYPE_TIMEOUT} --verbose 15m)
 endif()
 
-foreach(name kernels kernels_bf16 kernels_hopper)
+foreach(name kernels kernels_bf16 kernels_eight_bit kernels_hopper)
     if(name STREQUAL kernels_hopper) # No other chip has their instructions.
         set(targets -gencode arch=compute_90a,code=sm_90a)
     endif()

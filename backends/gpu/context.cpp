@@ -3,6 +3,7 @@
 #include "backends/gpu/lowering.h"
 
 #include <chrono>
+#include <map>
 #include <utility>
 
 namespace tintype::gpu {
@@ -94,17 +95,13 @@ public:
         return static_cast<std::uint64_t>(rows * cols * taps_of(kind)) * 2;
     }
 
-    std::uint64_t scratch_bytes(const Op& op) override { return lower(kernels_for(op), op).scratch_bytes; }
+    std::uint64_t scratch_bytes(const Op& op) override { return lowered(op).scratch_bytes; }
 
     std::unique_ptr<Recording> compile(std::span<const Op> ops) override {
-        auto recording = std::make_unique<GpuRecording>();
+        std::vector<Launch> launches;
         for (const Op& op : ops)
-            std::ranges::copy(lower(kernels_for(op), op).launches, std::back_inserter(recording->launches));
-        if (runtime_.begin_capture != nullptr && !is_upload(ops)) {
-            const Owned<CapturedGraph> captured = capture(std::exchange(recording->launches, {}));
-            recording->graph = create(runtime_.instantiate, runtime_.destroy_graph, captured.get(), 0);
-        }
-        return recording;
+            std::ranges::copy(lowered(op).launches, std::back_inserter(launches));
+        return recorded(std::move(launches), !is_upload(ops));
     }
 
     void run(Recording& recording) override {
@@ -123,6 +120,36 @@ private:
         if (typed.dtype != DType::bf16)
             return kernels_;
         return wide_kernels_ ? *wide_kernels_ : wide_kernels_.emplace(*driver_, stream(Queue::compute), DType::bf16);
+    }
+
+    Lowered lowered(const Op& op) {
+        const KernelSet& kernels = kernels_for(op);
+        const auto times = [&]() -> const ProductTimes& {
+            const ProductTimes::Stopwatch stopwatch = std::bind_front(&GpuContext::seconds_of, this);
+            return times_.try_emplace(&kernels, *driver_, stream(Queue::compute), kernels, stopwatch).first->second;
+        };
+        return lower(kernels, times, op);
+    }
+
+    std::unique_ptr<GpuRecording> recorded(std::vector<Launch> launches, bool replayed) const {
+        auto recording = std::make_unique<GpuRecording>();
+        if (runtime_.begin_capture != nullptr && replayed)
+            recording->graph = create(runtime_.instantiate, runtime_.destroy_graph, capture(launches).get(), 0);
+        else
+            recording->launches = std::move(launches);
+        return recording;
+    }
+
+    double seconds_of(std::span<const Launch> launches) {
+        const std::unique_ptr recording = recorded({launches.begin(), launches.end()}, true);
+        std::array<std::chrono::duration<double>, 3> tries{};
+        for (auto& time : tries) {
+            const auto start = std::chrono::steady_clock::now();
+            run(*recording);
+            check(runtime_.finish_stream(stream(Queue::compute)));
+            time = std::chrono::steady_clock::now() - start;
+        }
+        return std::ranges::min(tries).count();
     }
 
     template <class Handle, class... Parameters>
@@ -167,6 +194,7 @@ private:
     std::array<Owned<Stream>, 2> streams_;
     KernelSet kernels_;
     std::optional<KernelSet> wide_kernels_; ///< Loaded when first needed, which for most models is never.
+    std::map<const KernelSet*, ProductTimes> times_;
 };
 
 } // namespace

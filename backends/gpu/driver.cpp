@@ -24,4 +24,12 @@ Owned<Module> load_module(const Driver& driver, const void* image) {
     return {module, driver.runtime().unload_module};
 }
 
+Function find_kernel(const Driver& driver, Module module, const std::string& name, int shared_bytes) {
+    Function function = nullptr;
+    driver.check(driver.runtime().find_function(&function, module, name.c_str()));
+    if (shared_bytes > 0)
+        driver.allow_shared_memory(function, shared_bytes);
+    return function;
+}
+
 } // namespace tintype::gpu

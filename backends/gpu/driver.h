@@ -5,6 +5,7 @@
 #include "backends/gpu/launch.h"
 
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace tintype::gpu {
@@ -67,6 +68,7 @@ public:
         int multiprocessors;
         int shared_bytes_per_block;
         double program_flops; ///< What the weakest card of its kind does in a fraction of a second.
+        std::string name;     ///< Of the card or its chip.
     };
 
     struct Tiles {
@@ -82,7 +84,7 @@ public:
     virtual const void* kernel_image(DType activations) const = 0;
     virtual Tiles tiles(DType activations) const = 0;
     /// For f16. Null if it has none.
-    virtual std::unique_ptr<OwnKernels> own_kernels() const { return nullptr; }
+    virtual std::unique_ptr<OwnKernels> own_kernels(const KernelTraits& /*traits*/) const { return nullptr; }
     /// Throws the error that a failed status stands for.
     virtual void check(Status status) const = 0;
     virtual void allow_shared_memory(Function function, int bytes) const = 0;
@@ -104,5 +106,7 @@ template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Status (*)(Handle)>;
 
 Owned<Module> load_module(const Driver& driver, const void* image);
+/// If it is to have shared memory, it is allowed so much.
+Function find_kernel(const Driver& driver, Module module, const std::string& name, int shared_bytes = 0);
 
 } // namespace tintype::gpu

@@ -4,8 +4,8 @@
 
 namespace tintype::gpu {
 
-KernelSet::KernelSet(const Driver& driver, Stream stream, DType activations)
-    : module(load_module(driver, driver.kernel_image(activations))), card(driver.card()) {
+KernelSet::KernelSet(const Driver& driver, Stream stream, DType type)
+    : activations(type), module(load_module(driver, driver.kernel_image(type))), card(driver.card()) {
     const Runtime& runtime = driver.runtime();
     Address address = 0;
     std::size_t size = 0;
@@ -13,16 +13,12 @@ KernelSet::KernelSet(const Driver& driver, Stream stream, DType activations)
     driver.check(runtime.copy_to_host(&traits, address, sizeof traits, stream));
     driver.check(runtime.finish_stream(stream));
 
-    const auto find = [&](const std::string& name) {
-        Function function = nullptr;
-        driver.check(runtime.find_function(&function, module.get(), name.c_str()));
-        return function;
-    };
+    const auto find = [&](const std::string& name) { return find_kernel(driver, module.get(), name); };
     const auto add = [&](auto& kernels, const auto& tile, const std::string& name, int warps, int shared_bytes) {
         if (shared_bytes > card.shared_bytes_per_block)
             return;
-        auto& kernel = kernels.emplace_back(tile, find(name), warps * traits.warp_size, 0);
-        driver.allow_shared_memory(kernel.function, shared_bytes);
+        auto& kernel = kernels.emplace_back(tile, find_kernel(driver, module.get(), name, shared_bytes),
+                                            warps * traits.warp_size, 0);
         driver.check(runtime.resident_blocks(&kernel.resident_blocks, kernel.function, kernel.threads,
                                              static_cast<std::size_t>(shared_bytes)));
         kernel.resident_blocks = std::max(kernel.resident_blocks, 1); // HIP's estimate can be 0 for a kernel that fits.
@@ -30,8 +26,8 @@ KernelSet::KernelSet(const Driver& driver, Stream stream, DType activations)
 
     const Driver::Tiles tiles = driver.tiles(activations);
     for (const ProductTile& t : tiles.products)
-        add(products, t, std::format("product_{}_{}_{}", t.rows, t.cols, t.depth), t.row_warps * t.col_warps,
-            t.shared_bytes(traits.async_copies != 0, 9));
+        add(products, t, std::format("product_{}_{}_{}_{}", t.rows, t.cols, t.depth, t.row_warps),
+            t.row_warps * t.col_warps, t.shared_bytes(traits.async_copies != 0, 9));
     for (const AttentionTile& t : tiles.attentions)
         add(attentions, t,
             std::format("attention_{}_{}_{}_{}_{:d}", t.slice_width, t.slices, t.warp_rows, t.keys, t.biased),
@@ -47,7 +43,7 @@ KernelSet::KernelSet(const Driver& driver, Stream stream, DType activations)
     prepare_vectors = find("prepare_vectors");
     fold_filter = find("fold_filter");
     if (activations == DType::f16) {
-        own = driver.own_kernels();
+        own = driver.own_kernels(traits);
         expand_part = find("expand_part");
         patch_values = find("patch_values");
         patch_tiles = find("patch_tiles");

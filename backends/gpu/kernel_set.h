@@ -17,8 +17,9 @@ struct TiledKernel {
 
 /// The kernels for one type of activations, loaded on a card. Tiles that exceed its shared memory are left out.
 struct KernelSet {
-    KernelSet(const Driver& driver, Stream stream, DType activations);
+    KernelSet(const Driver& driver, Stream stream, DType type);
 
+    DType activations;
     Owned<Module> module;
     Driver::Card card;
     KernelTraits traits{};
@@ -27,7 +28,7 @@ struct KernelSet {
     Function add_partial_sums, group_statistics, group_norm, row_norm, long_row_norm, rope, pointwise;
     Function prepare_values, prepare_vectors, fold_filter;
     Function expand_part{}, patch_values{}, patch_tiles{}, rescale_part{}; ///< Only in the set for f16.
-    std::unique_ptr<OwnKernels> own;                                       ///< Likewise, and mostly null.
+    std::unique_ptr<OwnKernels> own;                                       ///< Likewise, and may be null.
 };
 
 } // namespace tintype::gpu

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 #include <optional>
+#include <vector>
 
 namespace tintype::gpu {
 
@@ -28,15 +29,23 @@ struct Launch {
     alignas(8) std::array<std::byte, 512> arguments{};
 };
 
-/// Kernels that only some of a vendor's chips can run. Each takes an op from the shared ones where it does better, and
-/// needs no scratch.
+/// An op as kernel launches. For an op without memory yet, only scratch_bytes means anything.
+struct Lowered {
+    std::vector<Launch> launches;
+    std::uint64_t scratch_bytes = 0;
+};
+
+/// Kernels that only some of a vendor's chips can run. Each takes an op from the shared ones where it does better.
 class OwnKernels {
 public:
     virtual ~OwnKernels() = default;
 
-    virtual std::optional<Launch> product(const ProductArguments& p) const = 0;
+    /// The sum is not split yet, and `partial_sums` is the op's scratch.
+    virtual std::optional<Lowered> product(const ProductArguments& p, bool rough) = 0;
     /// Without a bias.
-    virtual std::optional<Launch> attention(const AttentionArguments& p, int heads, int batch) const = 0;
+    virtual std::optional<Launch> attention(const AttentionArguments& /*p*/, int /*heads*/, int /*batch*/) const {
+        return {};
+    }
 };
 
 } // namespace tintype::gpu

@@ -1,6 +1,6 @@
 #include "backends/gpu/lowering.h"
 
-#include "backends/gpu/tile_choice.h"
+#include "backends/api/folding.h"
 
 #include <bit>
 #include <format>
@@ -36,7 +36,8 @@ int cols_in(const View& view) {
 
 class Lowering {
 public:
-    Lowering(const KernelSet& kernels, const Op& op) : kernels_(kernels), op_(op) {}
+    Lowering(const KernelSet& kernels, const TimesOnDemand& times, const Op& op)
+        : kernels_(kernels), times_(times), op_(op) {}
 
     Lowered result() && { return std::move(lowered_); }
 
@@ -44,12 +45,14 @@ public:
         product({.factors = in(Linear::factors),
                  .taps = 1,
                  .gated = linear.gated ? 1 : 0,
-                 .curve = curve_of(linear.activation)});
+                 .curve = curve_of(linear.activation)},
+                linear.rough);
     }
 
     void operator()(const Conv2d& conv) {
-        if (pays_to_fold(conv))
+        if (pays_to_fold(op_))
             return product({.taps = folded_taps,
+                            .curve = curve_of(conv.activation),
                             .height = conv.height,
                             .width = conv.width,
                             .out_height = conv.height,
@@ -85,8 +88,7 @@ public:
         const auto biased = static_cast<bool>(op_.in[Attention::bias]);
         if (kernels_.own && !biased && launch(kernels_.own->attention(p, attention.heads, attention.batch)))
             return;
-        const auto& kernel =
-            choose_attention(kernels_, p.head_size, p.queries, attention.batch * attention.heads, biased);
+        const auto& kernel = choose_attention(kernels_, p, attention.batch * attention.heads, biased);
         launch(kernel.function, {divide_up(p.queries, kernel.tile.rows()), attention.heads, attention.batch},
                kernel.threads, p, kernel.tile.shared_bytes());
     }
@@ -258,14 +260,6 @@ private:
         launch(function, {divide_up(threads, light_threads), 1, 1}, light_threads, arguments);
     }
 
-    /// The filter is folded anew in each run, so that a weight has one layout; for few pixels that costs more than it
-    /// saves.
-    bool pays_to_fold(const Conv2d& conv) const {
-        constexpr int least_rows = 2048;
-        return conv.upsample && op_.out.rows == corners * op_.in[Conv2d::x].rows && op_.out.rows >= least_rows &&
-               conv.activation == Activation::none && !op_.in[Conv2d::sample_bias] && !op_.in[Conv2d::residual];
-    }
-
     Address folded_filter() {
         const int vectors = cols_in(op_.in[Conv2d::x]) / vector_width;
         const std::int64_t threads = op_.out.cols * vectors;
@@ -275,7 +269,7 @@ private:
         return folded;
     }
 
-    void product(ProductArguments p) {
+    void product(ProductArguments p, bool rough = false) {
         p.x = in(Linear::x);
         p.weight = {p.taps == folded_taps ? folded_filter() : address_of(op_.in[Linear::weight]),
                     p.taps * cols_in(op_.in[Linear::x]) / vector_width};
@@ -285,18 +279,21 @@ private:
         p.rows = rows_in(op_.out) / corners_of(p);
         p.outputs = cols_in(op_.out);
         p.inputs = cols_in(op_.in[Linear::x]);
-        if (kernels_.own && launch(kernels_.own->product(p)))
+        p.partial_sums = address_of(op_.scratch);
+        p.splits = 1;
+        if (const std::optional own = kernels_.own ? kernels_.own->product(p, rough) : std::nullopt) {
+            lowered_.launches.insert(lowered_.launches.end(), own->launches.begin(), own->launches.end());
+            lowered_.scratch_bytes += own->scratch_bytes; // Only one of the two has any.
             return;
+        }
 
-        const auto [kernel, splits] = choose_product(kernels_, p);
+        const auto [kernel, splits] = choose_product(kernels_, times_, p);
         p.splits = splits;
-        if (splits > 1)
-            p.partial_sums = scratch(splits * op_.out.rows * op_.out.cols);
-        const ProductTile& tile = kernel->tile;
-        launch(kernel->function, {tiles_of(p, tile), splits, corners_of(p)}, kernel->threads, p,
-               tile.shared_bytes(kernels_.traits.async_copies != 0, p.taps));
-        if (splits > 1)
-            launch_light(kernels_.add_partial_sums, op_.out.rows * op_.out.cols / vector_width, p);
+        lowered_.launches.push_back(product_launch(kernels_, *kernel, p));
+        if (splits > 1) {
+            scratch(splits * op_.out.rows * op_.out.cols);
+            lowered_.launches.push_back(adding_launch(kernels_.add_partial_sums, p));
+        }
     }
 
     GroupArguments group_arguments(int batch, int groups, int blocks_per_multiprocessor) const {
@@ -323,14 +320,15 @@ private:
     }
 
     const KernelSet& kernels_;
+    const TimesOnDemand& times_;
     const Op& op_;
     Lowered lowered_;
 };
 
 } // namespace
 
-Lowered lower(const KernelSet& kernels, const Op& op) {
-    Lowering lowering(kernels, op);
+Lowered lower(const KernelSet& kernels, const TimesOnDemand& times, const Op& op) {
+    Lowering lowering(kernels, times, op);
     std::visit(lowering, op.params);
     return std::move(lowering).result();
 }

@@ -7,65 +7,80 @@ namespace {
 
 constexpr int max_splits = 16;
 
-/// How long the busiest multiprocessor works, in the time of one multiply-add. The constants were fitted to timings of
-/// every tile and split on the layers of a UNet and a VAE; the choices come within 2% of the best.
-double estimated_cost(const KernelSet& kernels, const ProductArguments& p, const ProductChoice& choice) {
-    constexpr double operand_cost = 100; // Of bringing one value from memory to the matrix unit.
-    constexpr double barrier_depth = 19; // A tile's barrier costs as much as this much more depth.
-    constexpr double lone_warp_loss = 0.35;
-    constexpr double start_and_end_depth = 540;
-    constexpr double second_launch_cost = 2e5;
-    constexpr double partial_sum_cost = 1100;
+/// A product of fewer multiply-adds is over too soon for its tile to matter. So the test of a device times nothing.
+constexpr double least_timed_work = 1e8;
 
-    const ProductTile& tile = choice.kernel->tile;
-    const int multiprocessors = kernels.card.multiprocessors;
-    const std::int64_t blocks = divide_up(tiles_of(p, tile) * choice.splits * corners_of(p), multiprocessors);
-    const std::int64_t depth = divide_up(p.taps * divide_up(p.inputs, split_depth), choice.splits) * split_depth;
-    const std::int64_t warps =
-        std::min<std::int64_t>(blocks, choice.kernel->resident_blocks) * tile.row_warps * tile.col_warps;
-    const double area = tile.rows * tile.cols;
-
-    const double per_depth = area * (1 + barrier_depth / tile.depth) + operand_cost * (tile.rows + tile.cols);
-    double cost = static_cast<double>(blocks * depth) * per_depth * (1 + lone_warp_loss / static_cast<double>(warps));
-    cost += static_cast<double>(divide_up(blocks, choice.kernel->resident_blocks)) * area * start_and_end_depth;
-    if (choice.splits > 1)
-        cost += second_launch_cost + partial_sum_cost * choice.splits * p.rows * p.outputs / multiprocessors;
-    return cost;
+/// The square tile that every vendor has, with a sum that is split while there are idle multiprocessors.
+ProductChoice choose_untimed(const KernelSet& kernels, const ProductArguments& p) {
+    constexpr int side = 64, least_chunks = 4;
+    const auto& kernel = *std::ranges::find(kernels.products, std::pair(side, side),
+                                            [](const auto& each) { return std::pair(each.tile.rows, each.tile.cols); });
+    const std::int64_t splits =
+        std::min(kernels.card.multiprocessors / tiles_of(p, kernel.tile), chunks_of(p) / least_chunks);
+    return {&kernel, std::clamp(static_cast<int>(splits), 1, most_splits(p))};
 }
 
 } // namespace
 
-ProductChoice choose_product(const KernelSet& kernels, const ProductArguments& product) {
-    const std::int64_t chunks = product.taps * divide_up(product.inputs, split_depth);
-    const std::int64_t most_splits =
-        product.gated != 0 || product.taps == folded_taps ? 1 : std::min<std::int64_t>(max_splits, chunks);
+int most_splits(const ProductArguments& p) {
+    return p.gated != 0 || p.taps == folded_taps ? 1
+                                                 : static_cast<int>(std::min<std::int64_t>(max_splits, chunks_of(p)));
+}
+
+ProductChoice choose_product(const KernelSet& kernels, const TimesOnDemand& times, const ProductArguments& p) {
+    if (1.0 * p.rows * p.outputs * p.inputs * p.taps < least_timed_work)
+        return choose_untimed(kernels, p);
+    const ProductTimes& seconds = times();
     ProductChoice best{};
     double least = std::numeric_limits<double>::infinity();
-    for (const TiledKernel<ProductTile>& kernel : kernels.products) {
-        for (int splits = 1; splits <= most_splits; ++splits) {
-            if (const double cost = estimated_cost(kernels, product, {&kernel, splits}); cost < least) {
-                least = cost;
-                best = {&kernel, splits};
+    for (std::size_t index = 0; index < kernels.products.size(); ++index) {
+        const std::int64_t tiles = tiles_of(p, kernels.products[index].tile) * corners_of(p);
+        for (int splits = 1; splits <= most_splits(p); ++splits) {
+            const double time = seconds.of_tiles(index, divide_up(tiles * splits, kernels.card.multiprocessors),
+                                                 divide_up(chunks_of(p), splits) * split_depth) +
+                                (splits > 1 ? seconds.of_partial_sums(std::int64_t{splits} * p.rows * p.outputs) : 0);
+            if (time < least) {
+                least = time;
+                best = {&kernels.products[index], splits};
             }
+            if (tiles * splits >= std::int64_t{2} * kernels.card.multiprocessors) // More would only cost scratch.
+                break;
         }
     }
     return best;
 }
 
-// Of the narrowest tiles that hold a head, the largest that still keeps most multiprocessors busy, each with a second
-// block to work on while the first takes its softmax.
-const TiledKernel<AttentionTile>& choose_attention(const KernelSet& kernels, int head_size, int queries,
+Launch product_launch(const KernelSet& kernels, const TiledKernel<ProductTile>& kernel, const ProductArguments& p) {
+    return {kernel.function,
+            {tiles_of(p, kernel.tile), p.splits, corners_of(p)},
+            kernel.threads,
+            p,
+            kernel.tile.shared_bytes(kernels.traits.async_copies != 0, p.taps)};
+}
+
+Launch adding_launch(Function add_partial_sums, const ProductArguments& p) {
+    return {add_partial_sums,
+            {divide_up(std::int64_t{p.rows} * p.outputs / vector_width, light_threads), 1, 1},
+            light_threads,
+            p};
+}
+
+// Of the narrowest tiles that hold a head, the first that still keeps most multiprocessors busy, each with a second
+// block to work on while the first takes its softmax. A tile made for a prompt serves only if it holds all the keys.
+const TiledKernel<AttentionTile>& choose_attention(const KernelSet& kernels, const AttentionArguments& p,
                                                    int heads_in_batch, bool biased) {
     const auto leaves_idle = [&](const TiledKernel<AttentionTile>& kernel) {
         return kernel.resident_blocks < 2 ||
-               divide_up(queries, kernel.tile.rows()) * heads_in_batch < kernels.card.multiprocessors * 3 / 4;
+               divide_up(p.queries, kernel.tile.rows()) * heads_in_batch < kernels.card.multiprocessors * 3 / 4;
     };
     const TiledKernel<AttentionTile>* best = nullptr;
     for (const TiledKernel<AttentionTile>& kernel : kernels.attentions) {
-        if (kernel.tile.width() < head_size || (biased && !kernel.tile.biased))
+        const AttentionTile& tile = kernel.tile;
+        if (tile.width() < p.head_size || (biased && !tile.biased) ||
+            (tile.keys == prompt_keys && p.keys > prompt_keys))
             continue;
-        const bool finer = best != nullptr && kernel.tile.width() == best->tile.width() &&
-                           kernel.tile.rows() < best->tile.rows() && !kernel.tile.biased && leaves_idle(*best);
+        const bool finer = best != nullptr && tile.width() == best->tile.width() && tile.rows() < best->tile.rows() &&
+                           !tile.biased && leaves_idle(*best);
         if (best == nullptr || finer)
             best = &kernel;
     }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "backends/gpu/kernel_set.h"
+#include "backends/gpu/product_times.h"
 
-// Chooses kernels from an op's shape and the card's properties alone, so that planning takes no time on the card and a
-// picture comes out the same in every run.
+// Chooses kernels from an op's shape and from what is known of the card, so that a picture comes out the same in every
+// run.
 
 namespace tintype::gpu {
 
@@ -15,6 +15,11 @@ constexpr std::int64_t tiles_of(const ProductArguments& p, const ProductTile& ti
     return divide_up(p.rows, tile.rows) * divide_up(p.outputs << p.gated, tile.cols);
 }
 
+/// In runs of `split_depth` terms.
+constexpr std::int64_t chunks_of(const ProductArguments& p) {
+    return p.taps * divide_up(p.inputs, split_depth);
+}
+
 constexpr int corners_of(const ProductArguments& p) {
     return p.taps == folded_taps ? corners : 1;
 }
@@ -24,9 +29,17 @@ struct ProductChoice {
     int splits; ///< Into how many parts the sum is cut, to give every multiprocessor work.
 };
 
-ProductChoice choose_product(const KernelSet& kernels, const ProductArguments& product);
+using TimesOnDemand = std::function<const ProductTimes&()>;
 
-const TiledKernel<AttentionTile>& choose_attention(const KernelSet& kernels, int head_size, int queries,
+/// Gated and folded products are never split.
+int most_splits(const ProductArguments& p);
+ProductChoice choose_product(const KernelSet& kernels, const TimesOnDemand& times, const ProductArguments& p);
+
+Launch product_launch(const KernelSet& kernels, const TiledKernel<ProductTile>& kernel, const ProductArguments& p);
+/// What follows a split product.
+Launch adding_launch(Function add_partial_sums, const ProductArguments& p);
+
+const TiledKernel<AttentionTile>& choose_attention(const KernelSet& kernels, const AttentionArguments& p,
                                                    int heads_in_batch, bool biased);
 
 } // namespace tintype::gpu

@@ -78,7 +78,7 @@ void HipDriver::start_with_only(const std::vector<amd::Gpu>& gpus, const amd::Gp
 
 gpu::Driver::Card HipDriver::card() const {
     return {properties_.multiprocessors, std::min(properties_.lds_bytes, max_lds_bytes),
-            flops_per_multiprocessor * properties_.multiprocessors};
+            flops_per_multiprocessor * properties_.multiprocessors, properties_.target};
 }
 
 const void* HipDriver::kernel_image(DType activations) const {

@@ -44,7 +44,11 @@ double tolerance_of(const Problem& problem, const Tier& tier) {
     const bool is_product = std::holds_alternative<Linear>(test.params) || std::holds_alternative<Conv2d>(test.params);
     const bool sums_in_f16 = is_product && tier.f16_sum_terms > 0 && problem.dtype == tier.activations;
     const double f16_sums = sums_in_f16 ? std::sqrt((tier.f16_sum_terms + 1) / 6.0) : 0;
-    return test.roundings * unit_roundoff(problem.dtype) + f16_sums * unit_roundoff(DType::f16) +
+    // Each operand's steps are 1/127 of a peak of up to four deviations, and a gate doubles what they cost.
+    const auto* linear = std::get_if<Linear>(&test.params);
+    const double eight_bits =
+        linear != nullptr && linear->rough ? (linear->gated ? 2 : 1) * 4 / 127.0 / std::sqrt(6.0) : 0;
+    return eight_bits + test.roundings * unit_roundoff(problem.dtype) + f16_sums * unit_roundoff(DType::f16) +
            test.condition * (16 + std::sqrt(test.terms)) * unit_roundoff(DType::f32);
 }
 

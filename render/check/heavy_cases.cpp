@@ -22,6 +22,7 @@ enum Option : std::uint16_t {
     vast = 128,
     factors = 256,
     unscaled = 512,
+    rough = 1024,
 };
 
 struct LinearRow {
@@ -70,6 +71,9 @@ std::vector<LinearRow> linear_rows() {
         {19, 15360, 24, bias | residual | factors},
         {3, 8, 24576, bias, tanh_gelu},
         {77, 96, 136, gated, tanh_gelu},
+        // Large enough for a backend to take up the offer.
+        {515, 1024, 520, rough | bias | residual | factors},
+        {515, 256, 264, rough | gated | bias | with_nan, gelu},
         // Weights as files hold them.
         {19, 24, 16, bias, none, {{f16, 16, 24}}},
         {19, 24, 16, bias, none, {{bf16, 16, 24}}},
@@ -154,6 +158,8 @@ std::vector<AttentionRow> attention_rows() {
         {2, 2, 64, 1031, 1},
         {1, 2, 64, 256, 1024},
         {2, 2, 80, 285, 285},
+        {2, 3, 64, 130, 77, plain, {77, 40}},
+        {1, 2, 72, 130, 80},
         {1, 1, 96, 285, 285},
         {1, 2, 128, 130, 520},
         {2, 2, 160, 64, 77},
@@ -195,8 +201,8 @@ std::vector<AttentionRow> attention_rows() {
 }
 
 std::string mention_options(unsigned options) {
-    constexpr std::array names{"bias",         "residual", "gated", "sample_bias", "causal",
-                               "large_scores", "nan",      "vast",  "factors",     "unscaled"};
+    constexpr std::array names{"bias", "residual", "gated",   "sample_bias", "causal", "large_scores",
+                               "nan",  "vast",     "factors", "unscaled",    "rough"};
     std::string text;
     for (std::size_t bit = 0; bit < names.size(); ++bit)
         text += mention((options >> bit & 1U) != 0, names.at(bit));
@@ -243,7 +249,7 @@ Case with_weights(Case test, WeightKind kind, unsigned options, const std::vecto
 
 Case make_case(const LinearRow& row) {
     return with_weights({std::format("linear {}x{}->{}{}", row.rows, row.inputs, row.outputs, mention(row.activation)),
-                         Linear{row.activation, (row.options & gated) != 0},
+                         Linear{row.activation, (row.options & gated) != 0, (row.options & rough) != 0},
                          row.rows,
                          row.outputs,
                          {first_input(row.rows, row.inputs, row.options)}},

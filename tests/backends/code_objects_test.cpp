@@ -47,7 +47,7 @@ std::map<std::string, Expected> expected_kernels(int wave_size, DType activation
     using Tiles = Driver::Tiles;
     const Tiles tiles = TINTYPE_TILES_FOR(activations);
     for (const ProductTile& t : tiles.products)
-        kernels[std::format("product_{}_{}_{}", t.rows, t.cols, t.depth)] = {
+        kernels[std::format("product_{}_{}_{}_{}", t.rows, t.cols, t.depth, t.row_warps)] = {
             t.row_warps * t.col_warps * wave_size, sizeof(ProductArguments), t.shared_bytes(false, 9)};
     for (const AttentionTile& t : tiles.attentions)
         kernels[std::format("attention_{}_{}_{}_{}_{:d}", t.slice_width, t.slices, t.warp_rows, t.keys, t.biased)] = {

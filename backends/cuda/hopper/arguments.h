@@ -30,32 +30,32 @@ struct ProductTile {
     int cols;
 
     constexpr int stage_bytes() const { return (rows + cols) * line_bytes; }
-    constexpr int stages() const { return (196 << 10) / stage_bytes(); }
+    constexpr int stages() const { return (216 << 10) / stage_bytes(); }
     constexpr int shared_bytes() const { return stages() * stage_bytes() + box_alignment; }
 };
 
-#define TINTYPE_HOPPER_PRODUCT_COLS(X) X(256) X(192) X(160) X(128)
+#define TINTYPE_HOPPER_PRODUCT_COLS(X) X(256) X(192) X(160) X(128) X(96) X(64) X(32)
 
 struct ProductArguments {
-    TensorMap x, weight;
+    TensorMap x, weight; ///< A convolution's x goes by channel, column, row and sample.
     gpu::ProductArguments p;
 };
 
 struct AttentionTile {
     static constexpr int groups = 3, rows = groups * group_rows, threads = (groups + 1) * group_threads;
     static constexpr int keys = 128, stages = 4; ///< Keys and values take the stages in turn.
-    int head_size;
+    int width;                                   ///< A narrower head is filled up with zeros.
 
-    constexpr int lines() const { return head_size / line_values; }
+    constexpr int lines() const { return (width + line_values - 1) / line_values; }
     constexpr int query_bytes() const { return rows * lines() * line_bytes; }
     constexpr int stage_bytes() const { return keys * lines() * line_bytes; }
     constexpr int shared_bytes() const { return query_bytes() + stages * stage_bytes() + box_alignment; }
 };
 
-#define TINTYPE_HOPPER_HEAD_SIZES(X) X(64) X(128)
+#define TINTYPE_HOPPER_HEAD_WIDTHS(X) X(48) X(64) X(80) X(128)
 
 struct AttentionArguments {
-    TensorMap q, k, v; ///< By channel, token and sample.
+    TensorMap q, k, v; ///< By channel, head, token and sample.
     gpu::AttentionArguments p;
 };
 

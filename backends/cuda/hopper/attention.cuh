@@ -74,12 +74,11 @@ TINTYPE_DEVICE void attention(const AttentionArguments& arguments) {
             return;
         queries_there.expect(Tile.query_bytes());
         for (int line = 0; line < Tile.lines(); ++line)
-            queries_there.copy(queries + line * query_box, arguments.q, head * Tile.head_size + line * line_values,
-                               first_query, sample);
-        const auto send = [&, column = head / p.group * Tile.head_size](const TensorMap& map, int key) {
+            queries_there.copy(queries + line * query_box, arguments.q, line * line_values, head, first_query, sample);
+        const auto send = [&, key_head = head / p.group](const TensorMap& map, int key) {
             ring.begin_filling();
             for (int line = 0; line < Tile.lines(); ++line)
-                ring.full().copy(ring.stage() + line * key_box, map, column + line * line_values, key, sample);
+                ring.full().copy(ring.stage() + line * key_box, map, line * line_values, key_head, key, sample);
             ring.advance();
         };
         for (int key = first_key; key < key_count; key += Tile.keys) {
@@ -88,7 +87,7 @@ TINTYPE_DEVICE void attention(const AttentionArguments& arguments) {
         }
     } else {
         take_registers<160>();
-        Sums<Tile.head_size> out{};
+        Sums<Tile.width> out{};
         RunningSoftmax softmax;
         queries_there.wait(0);
 #pragma unroll 1
@@ -97,7 +96,7 @@ TINTYPE_DEVICE void attention(const AttentionArguments& arguments) {
             ring.begin_reading();
             scores.begin();
 #pragma unroll
-            for (int term = 0; term < Tile.head_size; term += step_depth) {
+            for (int term = 0; term < Tile.width; term += step_depth) {
                 const int line = term / line_values, along = 2 * (term % line_values);
                 scores.multiply(operand_at(queries + line * query_box + group * group_rows * line_bytes + along),
                                 operand_at(ring.stage() + line * key_box + along), term);
@@ -133,8 +132,8 @@ TINTYPE_DEVICE void attention(const AttentionArguments& arguments) {
         for (int i = 0; i < out.size; i += 2) {
             const int query = first_query + group * group_rows + out.first_row() + 8 * out.half(i);
             const float share = shares[out.half(i)];
-            if (query < p.queries)
-                gpu::locate(p.out, sample * p.queries + query, head * Tile.head_size / gpu::vector_width + i / 4)
+            if (query < p.queries && out.column(i) < p.head_size)
+                gpu::locate(p.out, sample * p.queries + query, head * p.head_size / gpu::vector_width + i / 4)
                     ->pairs[gpu::lane() % 4] = gpu::pack_pair(out.at[i] * share, out.at[i + 1] * share);
         }
     }

@@ -48,10 +48,18 @@ struct Barrier {
     }
 
     /// Each starts the copy of a box. What lies outside the tensor becomes zeros.
-    TINTYPE_DEVICE void copy(SharedAddress to, const TensorMap& map, int column, int row, int sample) const {
-        asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-                     " [%0], [%1, {%3, %4, %5}], [%2];" ::"r"(to),
-                     "l"(&map), "r"(address), "r"(column), "r"(row), "r"(sample)
+    TINTYPE_DEVICE void copy(SharedAddress to, const TensorMap& map, int column, int head, int row, int sample) const {
+        asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                     " [%0], [%1, {%3, %4, %5, %6}], [%2];" ::"r"(to),
+                     "l"(&map), "r"(address), "r"(column), "r"(head), "r"(row), "r"(sample)
+                     : "memory");
+    }
+    /// What one tap reads for a run of output pixels, which goes on through rows and samples.
+    TINTYPE_DEVICE void copy_tap(SharedAddress to, const TensorMap& map, int column, int left, int top, int sample,
+                                 std::uint16_t across, std::uint16_t down) const {
+        asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes"
+                     " [%0], [%1, {%3, %4, %5, %6}], [%2], {%7, %8};" ::"r"(to),
+                     "l"(&map), "r"(address), "r"(column), "r"(left), "r"(top), "r"(sample), "h"(across), "h"(down)
                      : "memory");
     }
     TINTYPE_DEVICE void copy_runs(SharedAddress to, const TensorMap& map, int column, int run) const {

@@ -33,8 +33,10 @@ TINTYPE_DEVICE void hold(Value (&registers)[Count]) {
 // The instruction lists every register of its sums, which come after seven other operands.
 // clang-format off
 #define TINTYPE_SUMS_32 "%7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22"
-#define TINTYPE_SUMS_64 TINTYPE_SUMS_32 ", %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38"
-#define TINTYPE_SUMS_96 TINTYPE_SUMS_64 ", %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54"
+#define TINTYPE_SUMS_48 TINTYPE_SUMS_32 ", %23, %24, %25, %26, %27, %28, %29, %30"
+#define TINTYPE_SUMS_64 TINTYPE_SUMS_48 ", %31, %32, %33, %34, %35, %36, %37, %38"
+#define TINTYPE_SUMS_80 TINTYPE_SUMS_64 ", %39, %40, %41, %42, %43, %44, %45, %46"
+#define TINTYPE_SUMS_96 TINTYPE_SUMS_80 ", %47, %48, %49, %50, %51, %52, %53, %54"
 #define TINTYPE_SUMS_128 TINTYPE_SUMS_96 ", %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70"
 #define TINTYPE_SUMS_160 TINTYPE_SUMS_128 ", %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86"
 #define TINTYPE_SUMS_192 TINTYPE_SUMS_160 ", %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102"
@@ -42,8 +44,12 @@ TINTYPE_DEVICE void hold(Value (&registers)[Count]) {
 #define TINTYPE_SUMS_256 TINTYPE_SUMS_224 ", %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, %130, %131, %132, %133, %134"
 #define TINTYPE_FOUR(i) "+f"(at[i]), "+f"(at[i + 1]), "+f"(at[i + 2]), "+f"(at[i + 3])
 #define TINTYPE_RUN(i) TINTYPE_FOUR(16 * i), TINTYPE_FOUR(16 * i + 4), TINTYPE_FOUR(16 * i + 8), TINTYPE_FOUR(16 * i + 12)
-#define TINTYPE_RUNS_64 TINTYPE_RUN(0), TINTYPE_RUN(1)
-#define TINTYPE_RUNS_128 TINTYPE_RUNS_64, TINTYPE_RUN(2), TINTYPE_RUN(3)
+#define TINTYPE_RUNS_32 TINTYPE_RUN(0)
+#define TINTYPE_RUNS_48 TINTYPE_RUNS_32, TINTYPE_FOUR(16), TINTYPE_FOUR(20)
+#define TINTYPE_RUNS_64 TINTYPE_RUNS_32, TINTYPE_RUN(1)
+#define TINTYPE_RUNS_80 TINTYPE_RUNS_64, TINTYPE_FOUR(32), TINTYPE_FOUR(36)
+#define TINTYPE_RUNS_96 TINTYPE_RUNS_64, TINTYPE_RUN(2)
+#define TINTYPE_RUNS_128 TINTYPE_RUNS_96, TINTYPE_RUN(3)
 #define TINTYPE_RUNS_160 TINTYPE_RUNS_128, TINTYPE_RUN(4)
 #define TINTYPE_RUNS_192 TINTYPE_RUNS_160, TINTYPE_RUN(5)
 #define TINTYPE_RUNS_256 TINTYPE_RUNS_192, TINTYPE_RUN(6), TINTYPE_RUN(7)
@@ -78,7 +84,7 @@ struct Sums {
         std::uint64_t left = 0;
         int adds = 1;
 #define TINTYPE_FROM_REGISTERS(cols) TINTYPE_WGMMA(cols, "{%0, %1, %2, %3}, %5, adds, 1, 1, 1")
-        TINTYPE_HOPPER_HEAD_SIZES(TINTYPE_FROM_REGISTERS)
+        TINTYPE_HOPPER_HEAD_WIDTHS(TINTYPE_FROM_REGISTERS)
     }
 
     /// Products go between these two.

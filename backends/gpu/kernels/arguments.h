@@ -24,8 +24,7 @@ struct Rows {
     int stride;
 };
 
-/// A 3x3 filter over a doubled picture meets only 2x2 of the original pixels. So it folds into four filters of this
-/// many taps, one for each corner of a doubled pixel, which do 4/9 of the work.
+/// See backends/api/folding.h.
 constexpr int folded_taps = 4;
 constexpr int corners = 4;
 
@@ -43,7 +42,7 @@ struct ProductArguments {
     int rows;                   ///< With a folded filter, those of one corner: as many as x has.
     int outputs;                ///< Of a gated product, half the weight's rows.
     int inputs;
-    int taps; ///< 1, 9, or folded_taps. With those the sum is whole, and only the bias is applied to it.
+    int taps; ///< 1, 9, or folded_taps. With those the sum is whole, and meets no residual.
     int splits;
     int gated;
     Curve curve;

@@ -26,8 +26,7 @@ class HeadLoader {
     static constexpr int row_passes = vectors / row_threads;
     /// If there are more threads than vectors to go round, several make the same copy.
     static constexpr int pass_rows = threads / row_threads < Count ? threads / row_threads : Count;
-    static constexpr int passes = Count / pass_rows * row_passes;
-    static_assert(Count % pass_rows == 0);
+    static constexpr int passes = (Count + pass_rows - 1) / pass_rows * row_passes;
 
 public:
     TINTYPE_DEVICE void start(PaddedTile<Tile.row_bytes()> to, const Vector* from, int stride, int rows,
@@ -39,7 +38,7 @@ public:
         from = opaque(from + (first_row * stride + first_column));
 #pragma unroll
         for (int i = 0; i < passes; ++i) {
-            const int row = i / row_passes * pass_rows;
+            const int row = min(i / row_passes * pass_rows, Count - pass_rows); // The last pass may overlap.
             const int column = i % row_passes * row_threads;
             copies_[i].start(target + row * Tile.row_bytes() + column * vector_bytes, from + row * stride + column,
                              first_row < rows - row && (first_column + column) * vector_width < head_size);
@@ -86,6 +85,12 @@ TINTYPE_DEVICE void attention(const AttentionArguments& p) {
     int key_count = p.key_lengths ? min(p.keys, global_pointer<int>(p.key_lengths)[sample]) : p.keys;
     if (p.causal)
         key_count = min(key_count, first_query + Tile.rows());
+    HeadLoader<Tile, Tile.keys> loader;
+    const auto start = [&](SharedTile to, const Rows& from, int first_key) {
+        loader.start(to, locate(from, sample * p.keys + first_key, key_head), from.stride, key_count - first_key,
+                     p.head_size);
+    };
+    start(keys, p.k, 0);
     query_loader.finish();
     LeftFragment queries[down][depth];
     const auto load_queries = [&](int d) {
@@ -97,15 +102,7 @@ TINTYPE_DEVICE void attention(const AttentionArguments& p) {
 #pragma unroll
         for (int d = 0; d < depth; ++d)
             load_queries(d);
-        __syncthreads();
     }
-
-    HeadLoader<Tile, Tile.keys> loader;
-    const auto start = [&](SharedTile to, const Rows& from, int first_key) {
-        loader.start(to, locate(from, sample * p.keys + first_key, key_head), from.stride, key_count - first_key,
-                     p.head_size);
-    };
-    start(keys, p.k, 0);
 
     Accumulator out[down][depth] = {};
     OnlineSoftmax<down> softmax;

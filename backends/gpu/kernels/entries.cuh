@@ -23,8 +23,8 @@ __device__ gpu::KernelTraits kernel_traits{gpu::warp_size, gpu::async_copies};
     }
 
 #define TINTYPE_PRODUCT_ENTRY(rows, cols, depth, row_warps, col_warps, stages)                                         \
-    TINTYPE_ENTRY(product_##rows##_##cols##_##depth, (row_warps) * (col_warps) * gpu::warp_size, ProductArguments,     \
-                  product<gpu::ProductTile{rows, cols, depth, row_warps, col_warps, stages}>)
+    TINTYPE_ENTRY(product_##rows##_##cols##_##depth##_##row_warps, (row_warps) * (col_warps) * gpu::warp_size,         \
+                  ProductArguments, product<gpu::ProductTile{rows, cols, depth, row_warps, col_warps, stages}>)
 
 #define TINTYPE_ATTENTION_ENTRY(slice_width, slices, row_warps, warp_rows, keys, biased)                               \
     TINTYPE_ENTRY(attention_##slice_width##_##slices##_##warp_rows##_##keys##_##biased,                                \

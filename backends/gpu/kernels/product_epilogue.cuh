@@ -7,6 +7,28 @@
 
 namespace tintype::gpu {
 
+/// Where a block's tile lies in the output, and a warp's fragments in the tile. Blocks go down a band of rows before
+/// they go across, so that those which run together share both operands in the cache.
+template <ProductTile Tile>
+struct TilePlace {
+    static constexpr int down = Tile.rows / Tile.row_warps / fragment;
+    static constexpr int across = Tile.cols / Tile.col_warps / fragment;
+    int first_row, first_col;
+    int warp_row = warp() / Tile.col_warps * down * fragment;
+    int warp_col = warp() % Tile.col_warps * across * fragment;
+
+    explicit TINTYPE_DEVICE TilePlace(const ProductArguments& p) {
+        constexpr int band = 8;
+        const int row_tiles = (p.rows + Tile.rows - 1) / Tile.rows;
+        const int col_tiles = ((p.outputs << p.gated) + Tile.cols - 1) / Tile.cols;
+        const int band_top = blockIdx.x / (band * col_tiles) * band;
+        const int band_height = min(band, row_tiles - band_top);
+        const unsigned in_band = blockIdx.x - band_top * col_tiles;
+        first_row = (band_top + in_band % band_height) * Tile.rows;
+        first_col = in_band / band_height * Tile.cols;
+    }
+};
+
 /// What a vector of outputs needs in every row.
 struct ColumnTerms {
     Vector bias, factors;
@@ -32,81 +54,90 @@ TINTYPE_DEVICE float* partial_sums(const ProductArguments& p, int split, int row
            ((std::int64_t{split} * p.rows + row) * p.outputs + column * vector_width);
 }
 
-/// Where the block's corner of a pixel lies in the doubled picture.
-TINTYPE_DEVICE int doubled_row(const ProductArguments& p, int row) {
-    return 2 * (row + (row / p.width + blockIdx.z / 2) * p.width) + blockIdx.z % 2;
+/// Where one corner of a pixel lies in the doubled picture.
+TINTYPE_DEVICE int doubled_row(const ProductArguments& p, int row, int corner) {
+    return 2 * (row + (row / p.width + corner / 2) * p.width) + corner % 2;
 }
 
-enum class Ending { plain, gated, split, folded };
+/// An ending runs once, and waits mostly for its own instructions. So it is a loop, and the common one holds nothing
+/// but a bias and a residual.
+enum class Ending { bare, full, gated, split };
 
-/// Writes one warp's sums. They pass through `slab`, which turns the matrix unit's layout into whole vectors.
+/// Writes one warp's sums. They pass through a slab, which turns the matrix unit's layout into whole vectors. There a
+/// lane keeps to one column, and the warp takes as many whole rows in a turn as it can.
 template <ProductTile Tile, Ending End, int Down, int Across>
-TINTYPE_DEVICE void write_sums(const ProductArguments& p, const Accumulator (&sums)[Down][Across], float* slab,
-                               int first_row, int first_col) {
+TINTYPE_DEVICE void write_sums(const ProductArguments& p, const TilePlace<Tile>& place,
+                               const Accumulator (&sums)[Down][Across]) {
     constexpr int inputs_per_vector = End == Ending::gated ? 2 * vector_width : vector_width;
     constexpr int row_vectors = Across * fragment / inputs_per_vector;
-    constexpr int turns = (fragment * row_vectors + warp_size - 1) / warp_size;
+    constexpr int turn_rows = warp_size / row_vectors < fragment ? warp_size / row_vectors : fragment;
+    constexpr int turns = (fragment + turn_rows - 1) / turn_rows;
     constexpr int stride = Tile.slab_stride();
-
-    const auto for_each_vector = [&](int down, auto&& visit) {
-#pragma unroll
-        for (int turn = 0; turn < turns; ++turn) {
-            const int index = turn * warp_size + lane();
-            const int row = first_row + down * fragment + index / row_vectors;
-            const int column = first_col / inputs_per_vector + index % row_vectors;
-            if (index < fragment * row_vectors && row < p.rows && column * vector_width < p.outputs)
-                visit(turn, row, column, slab + index / row_vectors * stride + index % row_vectors * inputs_per_vector);
-        }
+    float* const slab = reinterpret_cast<float*>(shared_memory()) + warp() * fragment * stride;
+    const int own_row = lane() / row_vectors;
+    const int top = place.first_row + place.warp_row + own_row;
+    const int column = (place.first_col + place.warp_col) / inputs_per_vector + lane() % row_vectors;
+    const int rows = own_row < turn_rows && column * vector_width < p.outputs ? p.rows - top : 0;
+    const auto is_inside = [&](int down, int turn) {
+        return down * fragment + turn * turn_rows < rows &&
+               ((turn + 1) * turn_rows <= fragment || turn * turn_rows + own_row < fragment);
     };
 
-    // All that the sums meet is asked for at once, into the registers that the operands have left. Where a warp takes
-    // whole rows in a turn, a lane keeps to one column.
-    constexpr int columns = warp_size % row_vectors == 0 ? 1 : turns;
-    ColumnTerms terms[columns] = {};
-    Vector gate_biases[columns] = {};
-    if constexpr (End != Ending::split) {
-        for_each_vector(0, [&](int turn, int, int column, const float*) {
-            if (turn >= columns)
-                return;
-            terms[turn] = column_terms(p, column);
-            if (End == Ending::gated && p.bias.address)
-                gate_biases[turn] = load_vector(locate(p.bias, 0, column + p.outputs / vector_width));
-        });
-    }
-    Vector residuals[Down][turns] = {};
-    if ((End == Ending::plain || End == Ending::gated) && p.residual.address) {
+    // What the sums meet is asked for early, into the registers that the operands have left.
+    const ColumnTerms terms = End != Ending::split && rows > 0 ? column_terms(p, column) : ColumnTerms{};
+    const Vector gate_bias = End == Ending::gated && rows > 0 && p.bias.address
+                                 ? load_vector(locate(p.bias, 0, column + p.outputs / vector_width))
+                                 : Vector{};
+    const Vector* const first_residual = locate(p.residual, top, column);
+    Vector* const first_out = locate(p.out, top, column);
+    Vector next_residuals[turns] = {};
+    const auto fetch_residual = [&](int down, int turn) {
+        if (End != Ending::split && down < Down && p.residual.address && is_inside(down, turn))
+            next_residuals[turn] =
+                load_vector(first_residual + (down * fragment + turn * turn_rows) * p.residual.stride);
+    };
 #pragma unroll
-        for (int down = 0; down < Down; ++down)
-            for_each_vector(down, [&](int turn, int row, int column, const float*) {
-                residuals[down][turn] = load_vector(locate(p.residual, row, column));
-            });
-    }
+    for (int turn = 0; turn < turns; ++turn)
+        fetch_residual(0, turn);
 
-#pragma unroll
+#pragma unroll 1
     for (int down = 0; down < Down; ++down) {
 #pragma unroll
-        for (int across = 0; across < Across; ++across)
-            sums[down][across].store(slab + across * fragment, stride);
+        for (int i = 0; i < Down * Across; ++i)
+            if (i / Across == down)
+                sums[i / Across][i % Across].store(slab + i % Across * fragment, stride);
         sync_warp();
-        for_each_vector(down, [&](int turn, int row, int column, const float* staged) {
+#pragma unroll
+        for (int turn = 0; turn < turns; ++turn) {
+            // Lanes outside the output go through the same motions, so that turns overlap with no branch between them.
+            const float* const staged = slab + min(turn * turn_rows + own_row, fragment - 1) * stride +
+                                        lane() % row_vectors * inputs_per_vector;
+            const int below = down * fragment + turn * turn_rows;
+            const Values residual = unpack(next_residuals[turn]);
+            fetch_residual(down + 1, turn);
+            Values values = load(staged);
+            Vector* out = first_out + below * p.out.stride;
+            if ((End == Ending::split || End == Ending::full) && !is_inside(down, turn))
+                continue;
             if constexpr (End == Ending::split) {
-                store(partial_sums(p, blockIdx.y, row, column), load(staged));
-            } else if constexpr (End == Ending::folded) {
-                store(p.out, doubled_row(p, row), column, load(staged) += unpack(terms[turn % columns].bias));
+                store(partial_sums(p, blockIdx.y, top + below, column), values);
+                continue;
+            } else if constexpr (End == Ending::full) {
+                values = finished(p, values, terms, top + below, column);
+                if (p.taps == folded_taps)
+                    out = locate(p.out, doubled_row(p, top + below, blockIdx.z), column);
             } else {
-                Values values = load(staged);
-                if constexpr (End == Ending::gated) {
-                    Values gate = load(staged + vector_width);
-                    activate(gate += unpack(gate_biases[turn % columns]), p.curve);
-                    (values += unpack(terms[turn % columns].bias)) *= gate;
-                } else {
-                    values = finished(p, values, terms[turn % columns], row, column);
-                }
-                if (p.residual.address)
-                    values += unpack(residuals[down][turn]);
-                store(p.out, row, column, values);
+                values += unpack(terms.bias);
             }
-        });
+            if constexpr (End == Ending::gated) {
+                Values gate = load(staged + vector_width);
+                activate(gate += unpack(gate_bias), p.curve);
+                values *= gate;
+            }
+            const Vector result = pack(values += residual);
+            if (is_inside(down, turn))
+                store_vector(out, result);
+        }
         sync_warp();
     }
 }

@@ -4,7 +4,7 @@
 
 // The shapes in which the two heavy kernels can be compiled. Each vendor lists its own, in TINTYPE_PRODUCT_TILES,
 // TINTYPE_ATTENTION_TILES and their TINTYPE_WIDE_ twins; a row becomes a kernel, and an entry in the host's table.
-// Attention tiles go by width, and within one width the largest first and a biased one last.
+// Attention tiles go by width, and within one width a prompt's first, then the largest, and a biased one last.
 
 namespace tintype::gpu {
 
@@ -35,6 +35,9 @@ struct ProductTile {
 /// Split sums are cut at multiples of this, so that the order of additions does not depend on the tile.
 constexpr int split_depth = 64;
 
+/// The 77 tokens of a prompt, in whole fragments.
+constexpr int prompt_keys = 80;
+
 /// A block takes some queries of one head past all its keys. A head too wide for one warp's registers is cut into
 /// slices, whose warps add up their partial scores through shared memory.
 struct AttentionTile {
@@ -49,8 +52,8 @@ struct AttentionTile {
     constexpr int row_bytes() const { return width() * 2 + vector_bytes; }
     /// Whether a warp's registers have room for its queries beside its sums.
     constexpr bool holds_queries() const { return warp_rows * slice_width < 4096; }
-    /// Queries that are held, and later results, pass through the memory that holds keys and values in between.
-    constexpr int first_query_row() const { return holds_queries() ? 0 : 2 * keys; }
+    /// Queries that are held, and later results, pass through the memory that holds values in between.
+    constexpr int first_query_row() const { return holds_queries() ? keys : 2 * keys; }
     constexpr int operand_bytes() const {
         return (first_query_row() + rows() > 2 * keys ? first_query_row() + rows() : 2 * keys) * row_bytes();
     }

@@ -15,6 +15,7 @@
 #include <cstring>
 #include <format>
 #include <map>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -43,6 +44,7 @@ struct State {
     std::map<Address, std::size_t> allocations;
     std::uint64_t used_bytes = 0;
     Function statistics = nullptr;
+    std::set<Function> products;
     bool timing = false;
 } state;
 
@@ -205,16 +207,22 @@ Status hipModuleGetFunction(Function* function, Module module, const char* name)
     const Status status = state.machine.find_function(function, module, name);
     if (name == std::string_view("group_statistics"))
         state.statistics = *function;
+    if (std::string_view(name).starts_with("product") || name == std::string_view("add_partial_sums"))
+        state.products.insert(*function);
     return status;
 }
 
-// Emulation is far slower than any card. The speed test, known by its first op, is therefore only waited for.
+// Emulation is far slower than any card. The speed test, known by its first op, is therefore only waited for,
+// and the trials of tiles, known by having one tensor for both operands, take no time.
 Status hipModuleLaunchKernel(Function function, unsigned x, unsigned y, unsigned z, unsigned threads,
                              unsigned threads_y, unsigned threads_z, unsigned lds_bytes, Stream stream,
                              const void* const* arguments, void** extra) {
     CHECK_FAULT;
     if (lds_bytes > lds_limit || threads * threads_y * threads_z > 1024 || x * y * z == 0 || extra != nullptr)
         return invalid_value;
+    if (const auto* p = static_cast<const ProductArguments*>(arguments[0]);
+        state.products.contains(function) && p->x.address == p->weight.address)
+        return 0;
     if (function == state.statistics && test::in_probe())
         state.timing = state.timing || static_cast<const GroupArguments*>(arguments[0])->channels == 320;
     if (!state.timing)

@@ -1,0 +1,116 @@
+#include "backends/gpu/product_times.h"
+
+#include "backends/gpu/tile_choice.h"
+#include "backends/platform/cache_file.h"
+#include "backends/platform/install.h"
+
+#include <cmath>
+#include <format>
+
+namespace tintype::gpu {
+namespace {
+
+constexpr int times_version = 1;
+
+/// Each row of a trial's operands starts one cache line after the last, so that a few megabytes serve any card.
+constexpr int overlapping_stride = 8;
+constexpr int column_tiles = 4;
+constexpr int trial_splits = 4;
+constexpr int trial_side = 512;
+
+std::string file_name(const KernelSet& kernels) {
+    std::string key = std::format("{} {} {} {}", install::version(), kernels.card.name, kernels.card.multiprocessors,
+                                  name_of(kernels.activations));
+    for (const auto& [tile, function, threads, resident_blocks] : kernels.products)
+        key += std::format(" {}x{}x{} {} {}", tile.rows, tile.cols, tile.depth, threads, resident_blocks);
+    return std::format("speeds/tiles-{:016x}", std::hash<std::string>()(key));
+}
+
+/// A card runs faster on zeros. These are small numbers of either sign, in f16 and in bf16.
+void fill_with_noise(const Driver& driver, Stream stream, Address to, std::uint64_t bytes) {
+    std::vector<std::uint32_t> words(bytes / sizeof(std::uint32_t));
+    for (std::uint32_t state = 1; std::uint32_t& word : words) {
+        state = state * 1664525U + 1013904223U;
+        word = ((state ^ state >> 16) & 0x83ff83ffU) | 0x2c002c00U;
+    }
+    driver.check(driver.runtime().copy_to_device(to, words.data(), bytes, stream));
+    driver.check(driver.runtime().finish_stream(stream));
+}
+
+} // namespace
+
+ProductTimes::ProductTimes(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch) {
+    const CacheFile file(file_name(kernels), times_version);
+    const std::size_t count = kernels.products.size() * most_blocks * depths.size() + 2;
+    if (const std::string saved = file.read(); saved.size() == count * sizeof(double)) {
+        seconds_.resize(count);
+        std::memcpy(seconds_.data(), saved.data(), saved.size());
+        return;
+    }
+    measure(driver, stream, kernels, stopwatch);
+    file.write({reinterpret_cast<const char*>(seconds_.data()), count * sizeof(double)});
+}
+
+void ProductTimes::measure(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch) {
+    constexpr std::uint64_t tallest_tile = 256, sum_bytes = sizeof(float) * trial_splits * trial_side * trial_side;
+    const int multiprocessors = kernels.card.multiprocessors;
+    const std::uint64_t bytes = std::max(sum_bytes, (most_blocks * multiprocessors / column_tiles + 4) * tallest_tile *
+                                                        overlapping_stride * vector_bytes);
+    const std::shared_ptr memory = driver.allocate(2 * bytes);
+    fill_with_noise(driver, stream, *memory, bytes);
+    const Rows operand{*memory, overlapping_stride}, result{*memory + bytes, overlapping_stride};
+    const auto seconds_of = [&](const Launch& launch) {
+        constexpr std::size_t repeats = 6;
+        return stopwatch(std::vector(repeats, launch)) / repeats;
+    };
+    const auto time_tiles = [&](const TiledKernel<ProductTile>& kernel, int blocks, int depth) {
+        const int row_tiles = std::max(1, blocks * multiprocessors / column_tiles);
+        return seconds_of(product_launch(kernels, kernel,
+                                         {.x = operand,
+                                          .weight = operand,
+                                          .bias = operand,
+                                          .residual = operand,
+                                          .out = result,
+                                          .rows = row_tiles * kernel.tile.rows,
+                                          .outputs = column_tiles * kernel.tile.cols,
+                                          .inputs = depth,
+                                          .taps = 1,
+                                          .splits = 1}));
+    };
+
+    // An idle card takes a moment to raise its clocks.
+    for (double warmed = 0; warmed < 2e-3;)
+        warmed += std::max(1e-4, time_tiles(kernels.products.front(), most_blocks, depths.back()));
+    for (const TiledKernel<ProductTile>& kernel : kernels.products)
+        for (int blocks = 1; blocks <= int{most_blocks}; ++blocks)
+            for (const int depth : depths)
+                seconds_.push_back(time_tiles(kernel, blocks, depth));
+
+    const auto time_adding = [&](int rows) {
+        return seconds_of(adding_launch(
+            kernels.add_partial_sums,
+            {.out = result, .partial_sums = *memory, .rows = rows, .outputs = trial_side, .splits = trial_splits}));
+    };
+    const double least = time_adding(1), more = std::max(0.0, time_adding(trial_side) - least);
+    // Half of the traffic is in writing the sums, which this leaves out.
+    seconds_.insert(seconds_.end(), {least, 2 * more / (trial_splits * trial_side * trial_side)});
+}
+
+double ProductTimes::of_tiles(std::size_t kernel, std::int64_t blocks, std::int64_t depth) const {
+    const auto with = [&](std::size_t count) {
+        const double* const times = &seconds_.at((kernel * most_blocks + count - 1) * depths.size());
+        const double along = static_cast<double>(depth - depths[0]) / (depths[1] - depths[0]);
+        return std::lerp(times[0], std::max(times[0], times[1]), along);
+    };
+    if (blocks <= std::int64_t{most_blocks})
+        return with(static_cast<std::size_t>(blocks));
+    // Further blocks come without the cost of a launch.
+    return with(most_blocks) + static_cast<double>(blocks - std::int64_t{most_blocks}) *
+                                   std::max(with(most_blocks) - with(2), with(most_blocks) / 3) / 2;
+}
+
+double ProductTimes::of_partial_sums(std::int64_t count) const {
+    return seconds_.end()[-2] + seconds_.back() * static_cast<double>(count);
+}
+
+} // namespace tintype::gpu
