@@ -25,6 +25,6 @@ tintype_shader(attention_matrix attention_matrix 1.2)
 tintype_shader(product_packed product_lanes 1.1 -DPACKED)
 tintype_shader(product_f32 product_lanes 1.1)
 foreach(name add_partial_sums attention_lanes channel_moments group_statistics group_norm group_whole row_norm
-        rope pointwise prepare_weight expand_part patch_part rescale_part)
+        rope pointwise fold_filter prepare_weight expand_part patch_part rescale_part)
     tintype_shader(${name} ${name} 1.1)
 endforeach()

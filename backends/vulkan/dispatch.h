@@ -33,6 +33,7 @@ enum class Shader : std::uint8_t {
     row_norm,
     rope,
     pointwise,
+    fold_filter,
     prepare_weight,
     expand_part,
     patch_part,

@@ -274,7 +274,12 @@ private:
     void product() {
         const ProductChoice choice = tuning_.choose(op_);
         lowered_.scratch_bytes = choice.scratch_bytes(op_.out.rows, op_.out.cols);
-        const std::vector parts = add_in_parts({0, op_.out.rows}, choice.tile->rows, [&](Range rows) {
+        const ProductShape shape(op_);
+        if (const View folded = folded_filter(op_); shape.folded) {
+            lowered_.scratch_bytes = bytes_of(folded.dtype, static_cast<std::size_t>(folded.rows * folded.cols));
+            lowered_.dispatches.push_back(folding_dispatch(op_, arithmetic_ != Arithmetic::matrix));
+        }
+        const std::vector parts = add_in_parts({0, shape.rows}, choice.tile->rows, [&](Range rows) {
             return product_dispatch(op_, choice, rows.first, rows.end);
         });
         if (choice.splits == 1)

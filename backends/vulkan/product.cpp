@@ -1,6 +1,7 @@
 #include "backends/vulkan/product.h"
 
 #include "backends/api/curve.h"
+#include "backends/api/folding.h"
 
 namespace tintype::vulkan {
 namespace {
@@ -10,9 +11,14 @@ struct Arguments {
     Rows x, weight, bias, sample_bias, factors, residual, result;
     std::uint32_t first_row, end_row;
     std::uint32_t outputs, inputs;
-    std::uint32_t taps, splits, gated;
+    std::uint32_t splits, gated;
     Curve curve;
     int height, width, out_height, out_width, stride, pad, upsample;
+};
+
+// shaders/fold_filter.comp
+struct FoldArguments {
+    std::uint32_t source, result, tap_vectors, run;
 };
 
 /// The first pixel of the line of x that one tap of an output pixel reads, or of the nearest line that exists.
@@ -24,43 +30,79 @@ std::int64_t source_line(const Conv2d& conv, std::int64_t row, int tap) {
 
 } // namespace
 
+ProductShape::ProductShape(const Op& op)
+    : folded(pays_to_fold(op)), rows(folded ? op.in[Conv2d::x].rows : op.out.rows),
+      taps(std::holds_alternative<Conv2d>(op.params) ? 9 : 1), corners(folded ? 4 : 1) {
+    if (folded)
+        taps = 4;
+}
+
+View folded_filter(const Op& op) {
+    const View& filter = op.in[Conv2d::weight];
+    return {filter.dtype, filter.rows, 16 * filter.cols, 16 * filter.cols, op.scratch.buffer, op.scratch.offset};
+}
+
+Dispatch folding_dispatch(const Op& op, bool transposed) {
+    View filter = op.in[Conv2d::weight];
+    const std::uint32_t tap_vectors = divide_up(filter.rows * filter.cols, column_multiple);
+    const std::uint32_t run = transposed ? tap_vectors : divide_up(filter.cols, column_multiple);
+    filter.stride = filter.cols *= 9;
+    Dispatch dispatch{{Shader::fold_filter}};
+    dispatch.cover(tap_vectors);
+    dispatch.pass(FoldArguments{dispatch.bind(0, filter).offset,
+                                dispatch.bind(Dispatch::result, folded_filter(op)).offset, tap_vectors, run});
+    return dispatch;
+}
+
+Kernel product_kernel(const ProductTile& tile, std::uint32_t taps) {
+    constexpr std::size_t taps_constant = 7;
+    Kernel kernel = tile.kernel;
+    kernel.constants.resize(taps_constant);
+    kernel.constants.push_back(taps);
+    return kernel;
+}
+
 Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_t first_row, std::int64_t end_row) {
     const View& x = op.in[Linear::x];
+    const ProductShape shape(op);
     View weight = op.in[Linear::weight];
-    Dispatch dispatch{choice.tile->kernel};
+    std::pair written(first_row, end_row);
+    Dispatch dispatch{product_kernel(*choice.tile, shape.taps)};
     Arguments p{.first_row = static_cast<std::uint32_t>(first_row),
                 .end_row = static_cast<std::uint32_t>(end_row),
                 .outputs = divide_up(op.out.cols, column_multiple),
                 .inputs = divide_up(x.cols, column_multiple),
-                .taps = 1,
                 .splits = choice.splits};
-    if (const auto* conv = std::get_if<Conv2d>(&op.params)) {
-        p.x = dispatch.bind(Conv2d::x, x, source_line(*conv, first_row, 0),
-                            source_line(*conv, end_row - 1, 2) + conv->width);
+    if (const auto* given = std::get_if<Conv2d>(&op.params)) {
+        const Conv2d conv =
+            shape.folded ? Conv2d{given->batch, given->height, given->width, given->height, given->width} : *given;
+        if (const std::int64_t line = std::int64_t{4} * conv.width; shape.folded)
+            written = {first_row / conv.width * line, divide_up(end_row, conv.width) * line};
+        p.x = dispatch.bind(Conv2d::x, x, source_line(conv, first_row, 0),
+                            source_line(conv, end_row - 1, 2) + conv.width);
         p.sample_bias = dispatch.bind(Conv2d::sample_bias, op.in[Conv2d::sample_bias]);
-        p.taps = 9;
-        p.curve = curve_of(conv->activation);
+        p.curve = curve_of(given->activation);
         std::tie(p.height, p.width, p.out_height, p.out_width, p.stride, p.pad) =
-            std::tie(conv->height, conv->width, conv->out_height, conv->out_width, conv->stride, conv->pad);
-        p.upsample = conv->upsample ? 1 : 0;
+            std::tie(conv.height, conv.width, conv.out_height, conv.out_width, conv.stride, conv.pad);
+        p.upsample = conv.upsample ? 1 : 0;
     } else {
         p.x = dispatch.bind(Linear::x, x, first_row, end_row);
         p.factors = dispatch.bind(Linear::factors, op.in[Linear::factors]);
         p.gated = std::get<Linear>(op.params).gated ? 1 : 0;
         p.curve = curve_of(std::get<Linear>(op.params).activation);
     }
-    weight.stride = weight.cols *= p.taps;
-    p.weight = dispatch.bind(Linear::weight, weight);
+    weight.stride = weight.cols *= shape.taps;
+    p.weight = dispatch.bind(Linear::weight, shape.folded ? folded_filter(op) : weight);
     p.bias = dispatch.bind(Linear::bias, op.in[Linear::bias]);
     p.residual = dispatch.bind(Linear::residual, op.in[Linear::residual], first_row, end_row);
-    p.result = dispatch.bind(Dispatch::result, op.out, first_row, end_row);
+    p.result = dispatch.bind(Dispatch::result, op.out, written.first, written.second);
     if (choice.splits > 1)
         dispatch.bind_scratch(op.scratch, choice.scratch_bytes(end_row - first_row, op.out.cols));
 
     dispatch.pass(p);
     dispatch.workgroups = {divide_up(weight.rows, choice.tile->cols), divide_up(end_row - first_row, choice.tile->rows),
-                           choice.splits};
-    dispatch.flops = flops_of(op) * static_cast<double>(end_row - first_row) / static_cast<double>(op.out.rows);
+                           choice.splits * shape.corners};
+    dispatch.flops = flops_of(op) * static_cast<double>(end_row - first_row) / static_cast<double>(shape.rows);
     return dispatch;
 }
 

@@ -13,7 +13,23 @@ struct ProductChoice {
     }
 };
 
-/// Some rows of a linear layer's or a convolution's output. If the sum is split, the parts are left in the scratch.
+/// How many rows a product has for each of its workgroups along z, unless it is split, and how many taps they sum.
+/// A folded filter has one of those for each corner of a doubled pixel, and then the rows are x's.
+struct ProductShape {
+    explicit ProductShape(const Op& op);
+
+    bool folded;
+    std::int64_t rows;
+    std::uint32_t taps, corners;
+};
+
+/// The folded filter, in the op's scratch, and what makes it. A transposed weight is [taps][inputs][outputs].
+View folded_filter(const Op& op);
+Dispatch folding_dispatch(const Op& op, bool transposed);
+
+Kernel product_kernel(const ProductTile& tile, std::uint32_t taps);
+
+/// Some of those rows of a linear layer or a convolution. If the sum is split, the parts are left in the scratch.
 Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_t first_row, std::int64_t end_row);
 
 /// What ends a split product.

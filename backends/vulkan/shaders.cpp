@@ -42,6 +42,9 @@ constexpr std::uint32_t rope[] = {
 constexpr std::uint32_t pointwise[] = {
 #include "pointwise.inc"
 };
+constexpr std::uint32_t fold_filter[] = {
+#include "fold_filter.inc"
+};
 constexpr std::uint32_t prepare_weight[] = {
 #include "prepare_weight.inc"
 };
@@ -56,9 +59,9 @@ constexpr std::uint32_t rescale_part[] = {
 };
 
 constexpr std::span<const std::uint32_t> code_table[] = {
-    product_matrix,  product_packed,   product_f32, add_partial_sums, attention_matrix, attention_lanes,
-    channel_moments, group_statistics, group_norm,  group_whole,      row_norm,         rope,
-    pointwise,       prepare_weight,   expand_part, patch_part,       rescale_part};
+    product_matrix,  product_packed,   product_f32,    add_partial_sums, attention_matrix, attention_lanes,
+    channel_moments, group_statistics, group_norm,     group_whole,      row_norm,         rope,
+    pointwise,       fold_filter,      prepare_weight, expand_part,      patch_part,       rescale_part};
 
 } // namespace
 

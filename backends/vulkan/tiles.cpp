@@ -50,10 +50,11 @@ std::optional<AttentionTile> matrix_attention(const Gpu& gpu, const MatrixShape&
     const std::uint32_t per_lane = matrix.rows * width / matrix.subgroup_size; // Sums for one matrix of queries.
     const std::uint32_t result_width =
         per_lane <= 80 ? width : std::min(width, 64 * matrix.subgroup_size / matrix.rows);
-    const std::uint32_t down = per_lane <= 24 && !gpu.adapter.is_software() ? 2 : 1;
+    const std::uint32_t down = per_lane <= 32 && !gpu.adapter.is_software() ? 2 : 1;
     constexpr std::uint32_t places = 64;
     const std::uint32_t queries = subgroups * down * matrix.rows;
-    for (std::uint32_t keys = gpu.adapter.is_software() ? 16 : 64; keys >= 16; keys /= 2) {
+    const std::uint32_t most_keys = down == 2 && per_lane > 24 ? 32 : 64; // Their scores need registers too.
+    for (std::uint32_t keys = gpu.adapter.is_software() ? 16 : most_keys; keys >= 16; keys /= 2) {
         const std::uint32_t scratch = subgroups * matrix.rows * (std::max(keys, result_width) / 8 + 3);
         if (fits(gpu, threads, keys * ((width + result_width) / 8 + 2) + scratch + places))
             return {{{Shader::attention_matrix, {threads, threads, width, result_width, down, keys}},

@@ -86,7 +86,8 @@ Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing)
 
 void Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
     std::vector<Kernel> kernels{{Shader::add_partial_sums}};
-    std::ranges::transform(tiles_, std::back_inserter(kernels), &ProductTile::kernel);
+    std::ranges::transform(tiles_, std::back_inserter(kernels),
+                           [](const ProductTile& tile) { return product_kernel(tile, 1); });
     pipelines.prepare(kernels);
     const Stopwatch stopwatch(gpu, pipelines);
 
@@ -122,7 +123,9 @@ void Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
 double Tuning::seconds(const Op& op, std::size_t tile_index, std::uint32_t splits) const {
     const ProductTile& tile = tiles_[tile_index];
     const View& weight = op.in[Linear::weight];
-    const double workgroups = 1.0 * divide_up(op.out.rows, tile.rows) * divide_up(weight.rows, tile.cols) * splits;
+    const ProductShape shape(op);
+    const double workgroups =
+        1.0 * divide_up(shape.rows, tile.rows) * divide_up(weight.rows, tile.cols) * splits * shape.corners;
     const auto at_depth = [&](std::size_t d) {
         const Times& times = figures_.products.at(tile_index).at(d);
         const auto above =
@@ -133,8 +136,8 @@ double Tuning::seconds(const Op& op, std::size_t tile_index, std::uint32_t split
                          (workgroups - workgroup_counts.at(above - 1)) /
                              (workgroup_counts.at(above) - workgroup_counts.at(above - 1)));
     };
-    const std::int64_t taps = std::holds_alternative<Conv2d>(op.params) ? 9 : 1;
-    const double depth = 1.0 * divide_up(taps * divide_up(weight.cols, tile.depth), splits) * tile.depth;
+    const double depth =
+        1.0 * divide_up(std::int64_t{shape.taps} * divide_up(weight.cols, tile.depth), splits) * tile.depth;
     const double product = std::lerp(at_depth(0), at_depth(1), (depth - depths[0]) / (depths[1] - depths[0]));
     return product + (splits > 1 ? figures_.adding + figures_.adding_each_sum *
                                                          static_cast<double>(splits * op.out.rows * op.out.cols)
@@ -145,9 +148,11 @@ ProductChoice Tuning::choose(const Op& op) const {
     if (op.out.dtype == DType::bf16)
         return {&wide_tile_, 1};
     const auto* linear = std::get_if<Linear>(&op.params);
-    const std::int64_t depth = op.in[Linear::weight].cols * (linear != nullptr ? 1 : 9);
-    const std::int64_t most_splits =
-        linear != nullptr && linear->gated ? 1 : std::clamp<std::int64_t>(depth / depths[0], 1, max_splits);
+    const ProductShape shape(op);
+    const std::int64_t depth = op.in[Linear::weight].cols * shape.taps;
+    const std::int64_t most_splits = shape.folded || (linear != nullptr && linear->gated)
+                                         ? 1
+                                         : std::clamp<std::int64_t>(depth / depths[0], 1, max_splits);
     ProductChoice best{&tiles_.front(), 1};
     double least = std::numeric_limits<double>::infinity();
     for (std::size_t t = 0; t < tiles_.size(); ++t) {

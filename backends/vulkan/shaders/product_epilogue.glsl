@@ -5,7 +5,7 @@ layout(push_constant) uniform Arguments {
     uint first_row, end_row;
     uint outputs; // Vectors; of a gated product, half the weight's.
     uint inputs;  // Vectors.
-    uint taps, splits, gated;
+    uint splits, gated;
     Curve curve;
     int height, width, out_height, out_width, stride, pad, upsample;
 } p;

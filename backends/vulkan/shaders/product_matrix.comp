@@ -21,17 +21,15 @@ const uint slab_passes = (matrix_rows * slab_columns + subgroup_size - 1) / subg
 const uint operand_vectors = buffers * buffer_vectors;
 shared uvec4 staged[operand_vectors > subgroups * slab_vectors ? operand_vectors : subgroups * slab_vectors];
 
-uint weight_offsets[weight_passes];
+uint first_weight, weight_step, last_weight;
 uvec4 weight_fetched[weight_passes];
 uvec4 residuals[slab_passes];
 
 void fetch() {
     fetch_x();
-    [[unroll]] for (uint i = 0; i < weight_passes; ++i) {
-        weight_fetched[i] = uvec4(0);
-        if (input_vector + own_column < p.inputs)
-            weight_fetched[i] = weight[weight_offsets[i] + tap * p.inputs + input_vector];
-    }
+    // Whatever it reads past the last input meets zeros, and past the last column is not written.
+    [[unroll]] for (uint i = 0; i < weight_passes; ++i)
+        weight_fetched[i] = weight[min(first_weight + tap * p.inputs + input_vector + i * weight_step, last_weight)];
     advance();
 }
 
@@ -52,12 +50,12 @@ void fetch_residuals(uint first_row, uint first_col) {
 
 void main() {
     start_walk();
-    [[unroll]] for (uint i = 0; i < weight_passes; ++i) {
-        // Columns past the last repeat it, and are not written.
-        const uint col = own_tile.x * tile_cols + own_row + i * rows_per_pass;
-        const uint row = min(p.gated != 0 ? col / 8 * 4 + col % 4 : col, 8 * p.outputs - 1);
-        weight_offsets[i] = p.weight.offset + (row + p.gated * (col / 4 % 2) * 8 * p.outputs) * p.taps * p.inputs + own_column;
-    }
+    const uint col = own_tile.x * tile_cols + own_row;
+    const uint weight_stride = (folded ? 16 : taps) * p.inputs;
+    const uint weight_row = p.gated != 0 ? col / 8 * 4 + col % 4 + col / 4 % 2 * 8 * p.outputs : col;
+    first_weight = p.weight.offset + weight_row * weight_stride + own_column;
+    weight_step = (rows_per_pass >> p.gated) * weight_stride;
+    last_weight = p.weight.offset + (8 * p.outputs << p.gated) * weight_stride - 1;
     const uint first_row = gl_SubgroupID / col_subgroups * down * matrix_rows;
     const uint first_col = gl_SubgroupID % col_subgroups * across * matrix_cols;
 

@@ -1,5 +1,6 @@
 // What the products of all tiers share. A workgroup computes one tile of the output, over the part of the sum that
-// its z names. It walks the sum tap by tap, gathering a convolution's input as it goes, so no im2col matrix exists.
+// its z names. With a folded filter, z names a corner of the doubled pixels instead, and its four of the 16 taps.
+// It walks the sum tap by tap, gathering a convolution's input as it goes, so no im2col matrix exists.
 // The next operands wait in registers while those in shared memory are multiplied.
 
 layout(local_size_x_id = 0) in;
@@ -7,6 +8,8 @@ layout(constant_id = 1) const uint threads = 128; // The same again: gl_WorkGrou
 layout(constant_id = 2) const uint tile_rows = 64;
 layout(constant_id = 3) const uint tile_cols = 64;
 layout(constant_id = 4) const uint tile_depth = 32;
+layout(constant_id = 7) const uint taps = 1; // A linear layer then keeps no registers for its sources.
+const bool folded = taps == 4;
 
 #include "product_epilogue.glsl"
 
@@ -44,8 +47,9 @@ uint tile_row() {
 
 void find_sources() {
     const uvec2 size = p.upsample != 0 ? uvec2(p.out_height, p.out_width) : uvec2(p.height, p.width);
+    const uvec2 step = folded ? uvec2(tap / 8 + tap / 2 % 2, tap / 4 % 2 + tap % 2) : uvec2(tap / 3, tap % 3);
     [[unroll]] for (uint i = 0; i < x_passes; ++i) {
-        const uvec2 at = uvec2(x_corners[i] >> 16, x_corners[i] & 0xffffu) + uvec2(tap / 3, tap % 3) - 1;
+        const uvec2 at = uvec2(x_corners[i] >> 16, x_corners[i] & 0xffffu) + step - 1;
         const uint pixel = x_origins[i] + (at.x >> p.upsample) * p.width + (at.y >> p.upsample);
         x_offsets[i] = all(lessThan(at, size)) ? locate(p.x, pixel, own_column) : no_source;
     }
@@ -56,40 +60,40 @@ void start_walk() {
     own_row = gl_LocalInvocationIndex / depth_vectors;
     own_column = gl_LocalInvocationIndex % depth_vectors;
     const uint tap_tiles = (p.inputs + depth_vectors - 1) / depth_vectors;
-    const uint first = p.taps * tap_tiles * gl_WorkGroupID.z / p.splits;
-    tiles = p.taps * tap_tiles * (gl_WorkGroupID.z + 1) / p.splits - first;
+    // A folded sum is whole, so there z leads on to its corner's taps.
+    const uint first = taps * tap_tiles * gl_WorkGroupID.z / p.splits;
+    tiles = taps * tap_tiles * (gl_WorkGroupID.z + 1) / p.splits - first;
     tap = first / tap_tiles;
     input_vector = first % tap_tiles * depth_vectors;
 
+    if (taps == 1)
+        return;
     [[unroll]] for (uint i = 0; i < x_passes; ++i) {
         const uint row = tile_row() + own_row + i * rows_per_pass;
-        x_offsets[i] = row < p.end_row ? locate(p.x, row, own_column) : no_source;
-        if (p.taps > 1) {
-            const uint line = row / p.out_width;
-            const uvec2 corner = uvec2(line % p.out_height, row % p.out_width) * p.stride + (1 - p.pad);
-            x_origins[i] = line / p.out_height * p.height * p.width;
-            x_corners[i] = row < p.end_row ? corner.x << 16 | corner.y : ~0u;
-        }
+        const uint line = row / p.out_width;
+        const uvec2 corner = uvec2(line % p.out_height, row % p.out_width) * p.stride + (1 - p.pad);
+        x_origins[i] = line / p.out_height * p.height * p.width;
+        x_corners[i] = row < p.end_row ? corner.x << 16 | corner.y : ~0u;
     }
-    if (p.taps > 1)
-        find_sources();
+    find_sources();
 }
 
 void fetch_x() {
     [[unroll]] for (uint i = 0; i < x_passes; ++i) {
+        // Rows past the last repeat it, and are not written.
+        const uint offset = taps > 1 ? x_offsets[i] : locate(p.x, min(tile_row() + own_row + i * rows_per_pass, p.end_row - 1), own_column);
         x_fetched[i] = uvec4(0);
-        if (x_offsets[i] != no_source && input_vector + own_column < p.inputs)
-            x_fetched[i] = x[x_offsets[i] + input_vector];
+        if ((taps == 1 || offset != no_source) && input_vector + own_column < p.inputs)
+            x_fetched[i] = x[offset + input_vector];
     }
 }
 
 void advance() {
     input_vector += depth_vectors;
-    if (input_vector >= p.inputs) {
+    if (taps > 1 && input_vector >= p.inputs) {
         input_vector = 0;
         ++tap;
-        if (p.taps > 1)
-            find_sources();
+        find_sources();
     }
 }
 
@@ -103,6 +107,8 @@ void write_sums(uint row, uint column, mat2x4 sums, uvec4 added) {
     column += own_tile.x * (tile_cols / 8);
     if (row >= p.end_row || column >= p.outputs << p.gated)
         return;
+    if (folded)
+        row = 2 * (row + (row / p.width + gl_WorkGroupID.z / 2) * p.width) + gl_WorkGroupID.z % 2;
     if (p.splits > 1) {
         partial[partial_index(gl_WorkGroupID.z, row, column)] = sums[0];
         partial[partial_index(gl_WorkGroupID.z, row, column) + 1] = sums[1];
