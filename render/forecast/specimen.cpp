@@ -35,13 +35,6 @@ View if_present(const View& optional, std::int64_t rows, std::int64_t cols) {
     return optional ? dense(optional.dtype, rows, cols) : View{};
 }
 
-double bytes_moved(const Op& op) {
-    std::uint64_t bytes = dense_bytes(op.out);
-    for (const View& input : op.in)
-        bytes += dense_bytes(input);
-    return static_cast<double>(bytes);
-}
-
 /// The two lengths along which an op can shrink and stay of its kind.
 struct Extent {
     std::int64_t rows;
@@ -186,6 +179,13 @@ std::uint64_t dense_bytes(const View& view) {
     return bytes_of(view.dtype, static_cast<std::size_t>(view.rows * view.cols));
 }
 
+double bytes_moved(const Op& op) {
+    std::uint64_t bytes = dense_bytes(op.out);
+    for (const View& input : op.in)
+        bytes += dense_bytes(input);
+    return static_cast<double>(bytes);
+}
+
 Specimen specimen_of(const Op& op, const SpecimenBounds& bounds) {
     const Op specimen = std::visit([&](const auto& params) { return specimen_for(params, op, bounds); }, op.params);
     return {specimen, size_of_work(op) / size_of_work(specimen)};
@@ -197,6 +197,8 @@ std::string signature_of(const Op& specimen) {
         [&](const auto& params) {
             if constexpr (requires { params.activation; })
                 text += std::format(" activation {}", static_cast<int>(params.activation));
+            if constexpr (requires { params.rough; })
+                text += params.rough ? " rough" : "";
             if constexpr (requires { params.heads; })
                 text += std::format(" heads {}", params.heads);
         },

@@ -25,5 +25,7 @@ std::string signature_of(const Op& specimen);
 
 /// The bytes of a view without what lies between its rows.
 std::uint64_t dense_bytes(const View& view);
+/// Of its output and its inputs.
+double bytes_moved(const Op& op);
 
 } // namespace tintype

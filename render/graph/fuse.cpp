@@ -112,7 +112,7 @@ private:
         auto* product = producer != nullptr ? std::get_if<Linear>(&producer->params) : nullptr;
         if (product == nullptr || product->activation != Activation::none || has_ending(*producer))
             return false;
-        *product = {unary->activation, true};
+        *product = {unary->activation, true, product->rough};
         gate->out = no_value;
         absorb(*producer, node);
         return true;

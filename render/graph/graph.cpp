@@ -118,6 +118,25 @@ Tensor Graph::join_tokens(std::span<const Tensor> parts) {
     return whole;
 }
 
+Tensor Graph::first_sample(Tensor tensor) {
+    Shape shape = tensor.shape();
+    shape.batch = 1;
+    return add_value({shape, tensor.dtype(), Storage::view, tensor.id});
+}
+
+Tensor Graph::repeat(Tensor tensor, int batch) {
+    const Shape shape = tensor.shape();
+    if (shape.batch == batch)
+        return tensor;
+    if (shape.batch != 1)
+        throw failure(std::format("repeat: {} is no single sample.", to_string(shape)));
+    const Tensor whole = add_value({{batch, shape.height, shape.width, shape.channels}, activations_});
+    for (int sample = 0; sample < batch; ++sample)
+        movable(add(Copy{}, shape, {tensor})) = {shape, activations_,         Storage::view, whole.id,
+                                                 0,     sample * shape.rows()};
+    return whole;
+}
+
 Shape Graph::output_shape() const {
     return std::ranges::find(values_, Storage::output, &Value::storage)->shape;
 }

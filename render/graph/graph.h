@@ -77,7 +77,8 @@ public:
         std::int64_t row = 0;
     };
 
-    explicit Graph(DType activations) : activations_(activations) {}
+    /// Its linear layers may be rough.
+    explicit Graph(DType activations, bool rough = false) : activations_(activations), rough_(rough) {}
     Graph(const Graph&) = delete;
     Graph& operator=(const Graph&) = delete;
 
@@ -94,8 +95,12 @@ public:
     /// The same two along the tokens of a single sample.
     Tensor tokens(Tensor tensor, int first, int count);
     Tensor join_tokens(std::span<const Tensor> parts);
+    /// A view of the first sample, and a single sample copied into a batch. A batch of that size stays as it is.
+    Tensor first_sample(Tensor tensor);
+    Tensor repeat(Tensor tensor, int batch);
 
     DType activations() const { return activations_; }
+    bool rough() const { return rough_; }
     const Value& value(ValueId id) const { return values_.at(static_cast<std::size_t>(id)); }
     Root root(ValueId id) const;
     /// Of the first one.
@@ -110,6 +115,7 @@ private:
     Value& movable(Tensor tensor);
 
     DType activations_;
+    bool rough_;
     int input_count_ = 0;
     int output_count_ = 0;
     std::vector<Value> values_;

@@ -40,7 +40,7 @@ Tensor combine(Elementwise::Combine how, Tensor a, Tensor b) {
 Tensor linear(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias) {
     require_weight(Linear::name, weight, WeightKind::matrix, x);
     Graph& graph = *x.graph;
-    return graph.add(Linear{}, x.shape().with_channels(static_cast<int>(weight->rows)),
+    return graph.add(Linear{.rough = graph.rough()}, x.shape().with_channels(static_cast<int>(weight->rows)),
                      {x, graph.weight(weight), vector_of(Linear::name, graph, optional_bias, weight->rows)});
 }
 

@@ -85,11 +85,9 @@ std::vector<double> time_each(Device& device, std::span<const Op> ops) {
 std::vector<BenchResult::Line> profile(std::span<const Op> ops, std::span<const double> times, Speeds& speeds) {
     std::map<std::string, BenchResult::Line> lines;
     for (std::size_t i = 0; i < ops.size(); ++i) {
-        BenchResult::Line& line = lines.try_emplace(describe(ops[i]), describe(ops[i])).first->second;
-        line.count += 1;
-        line.milliseconds += times[i];
-        line.flops += flops_of(ops[i]);
-        line.forecast_milliseconds += 1e3 * speeds.of(ops[i]);
+        const std::string name = describe(ops[i]);
+        lines.try_emplace(name, name).first->second +=
+            {name, 1, times[i], flops_of(ops[i]), bytes_moved(ops[i]), 1e3 * speeds.of(ops[i])};
     }
     std::vector<BenchResult::Line> sorted;
     sorted.reserve(lines.size());
@@ -101,8 +99,16 @@ std::vector<BenchResult::Line> profile(std::span<const Op> ops, std::span<const 
 
 } // namespace
 
+void BenchResult::Line::operator+=(const Line& other) {
+    count += other.count;
+    milliseconds += other.milliseconds;
+    flops += other.flops;
+    bytes += other.bytes;
+    forecast_milliseconds += other.forecast_milliseconds;
+}
+
 BenchResult bench(std::string_view name, Device& device, const BenchOptions& options, const std::stop_token& stop) {
-    const BenchCase subject = bench_case(name, options.weights);
+    const BenchCase subject = bench_case(name, options.weights, options.rough);
     Residency residency(device, options.policy);
     const std::vector<Pass> passes = subject.passes(residency);
     announce(residency, passes);
@@ -134,6 +140,13 @@ BenchResult bench(std::string_view name, Device& device, const BenchOptions& opt
     result.forecast_milliseconds = 1e3 * (forecast.step_seconds + forecast.decode_seconds);
     result.forecast_peak_bytes = forecast.peak_bytes;
     result.profile = profile(ops, times, speeds);
+    if (options.profile) {
+        constexpr std::int64_t side = 8192;
+        const View square{device.tier().activations, side, side, side};
+        const Op product{Linear{}, square, {square, square}}, copy{Copy{}, square, {square}};
+        result.peak_flops_per_second = flops_of(product) / speeds.of(product);
+        result.peak_bytes_per_second = bytes_moved(copy) / speeds.of(copy);
+    }
     return result;
 }
 

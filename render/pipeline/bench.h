@@ -11,6 +11,7 @@ struct BenchOptions {
     std::string weights{}; ///< The stored type, as in "q4_k". Empty for the 16 bits in which the model was published.
     bool profile = false;
     MemoryPolicy policy{};
+    bool rough = false; ///< As with Settings::faster.
 };
 
 struct BenchResult {
@@ -20,7 +21,10 @@ struct BenchResult {
         int count;
         double milliseconds;
         double flops;
+        double bytes; ///< Of each input and output, once.
         double forecast_milliseconds;
+
+        void operator+=(const Line& other);
     };
 
     double milliseconds = 0;
@@ -32,6 +36,9 @@ struct BenchResult {
     double forecast_milliseconds = 0;
     std::uint64_t forecast_peak_bytes = 0;
     std::vector<Line> profile; ///< Slowest first.
+    /// With a profile: what the device does on a large square product, and on a large copy.
+    double peak_flops_per_second = 0;
+    double peak_bytes_per_second = 0;
 };
 
 /// Times one call of a network as a picture makes it, with its transfers, at true shapes on seeded weights: the median

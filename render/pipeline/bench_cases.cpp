@@ -21,8 +21,16 @@ std::vector<float> noise(std::size_t count) {
     return values;
 }
 
+/// It is enough to show that a picture is not blank. Both networks refuse values that are not finite.
+std::vector<float> first_row(const Pixels& picture) {
+    std::vector<float> changes(picture.at(0, 0), picture.at(0, 1));
+    for (float& level : changes)
+        level -= static_cast<float>(picture.rgb.front());
+    return changes;
+}
+
 template <sd::UNetConfig (*config_of)(), bool Steered = false>
-BenchCase guided_unet(nn::Source& source, int side) {
+BenchCase guided_unet(nn::Source& source, int side, bool rough) {
     static constexpr int tokens = 77;
     const auto unet = std::make_shared<sd::UNet>(nn::Parameters(source), config_of());
     if (Steered)
@@ -34,25 +42,27 @@ BenchCase guided_unet(nn::Source& source, int side) {
         const int pixels = side * vae::pixels_per_latent;
         const sd::TimeInputs times{{500}, noise(2 * config.pooled_width()), pixels, pixels};
         const std::vector pictures(unet->controls().size(), noise(Steered ? 3 * pixels * pixels : 0));
-        const auto runner =
-            std::make_shared<sd::UNetRunner>(residency, *unet, prompts, side, side, times, stop, pictures);
-        return
-            [unet, runner, stop, x = noise(2 * config.latent_channels * side * side)] { return (*runner)(x, 0, stop); };
+        const auto runner = std::make_shared<sd::UNetRunner>(residency, *unet, prompts, side, side, times, stop,
+                                                             pictures, Shortcuts{rough});
+        return [unet, runner, stop, x = noise(config.latent_channels * side * side)] { return (*runner)(x, 0, stop); };
     };
-    return {load, [=](Residency& residency) { return sd::unet_passes(residency, *unet, {2, side, side}, tokens, 1); }};
+    return {load, [=](Residency& residency) {
+                return sd::unet_passes(residency, *unet, {2, side, side}, tokens, std::array{Shortcuts{rough}});
+            }};
 }
 
-BenchCase decoder(nn::Source& source, int side) {
+BenchCase decoder(nn::Source& source, int side, bool /*rough*/) {
     const auto network = std::make_shared<vae::KlDecoder>(nn::Parameters(source), vae::Config{.latent_scale = 1});
     const auto load = [=](Residency& residency, const std::stop_token& stop) -> BenchCase::Call {
         const auto runner = std::make_shared<vae::DecoderRunner>(residency, *network, side, side, stop);
-        return
-            [network, runner, stop, z = noise(network->latent_channels() * side * side)] { return (*runner)(z, stop); };
+        return [network, runner, stop, z = noise(network->latent_channels() * side * side)] {
+            return first_row(runner->pixels(z, stop));
+        };
     };
     return {load, [=](Residency& residency) { return std::vector{decoder_pass(residency, *network, side, side)}; }};
 }
 
-BenchCase upscaler(nn::Source& source, int side) {
+BenchCase upscaler(nn::Source& source, int side, bool /*rough*/) {
     const auto network = std::make_shared<upscale::Rrdb>(source, upscale::Rrdb::Config());
     const auto graph = [=](Residency& residency) {
         return upscale::graph_for(*network, residency.activations(Stage::decoder), side, side);
@@ -60,17 +70,21 @@ BenchCase upscaler(nn::Source& source, int side) {
     const auto load = [=](Residency& residency, const std::stop_token& stop) -> BenchCase::Call {
         const auto executable = std::make_shared<Executable>(graph(residency)->load(residency, Stage::decoder, stop));
         return [=, picture = to_pixels(noise(3 * side * side), side, side)] {
-            const Pixels enlarged = upscale::run(*network, *executable, picture, stop);
-            return std::vector<float>(enlarged.at(0, 0), enlarged.at(0, 1)); // One row shows that it is not blank.
+            return first_row(upscale::run(*network, *executable, picture, stop));
         };
     };
     return {load, [=](Residency& residency) { return std::vector<Pass>{{Stage::decoder, graph(residency)}}; }};
 }
 
 // With its chat template, the prompt is under 32 tokens for any model that does not pad it.
-BenchCase unguided_call(const std::shared_ptr<const Model>& model) {
-    const Settings settings{
-        .prompt = "a red fox in the snow", .steps = 1, .cfg = 1, .schedule = "simple", .width = 1024, .height = 1024};
+BenchCase unguided_call(const std::shared_ptr<const Model>& model, bool rough) {
+    const Settings settings{.prompt = "a red fox in the snow",
+                            .steps = 1,
+                            .cfg = 1,
+                            .schedule = "simple",
+                            .width = 1024,
+                            .height = 1024,
+                            .faster = rough};
     const auto load = [=](Residency& residency, const std::stop_token& stop) -> BenchCase::Call {
         const std::vector sigmas = denoiser_queries(*model, settings);
         const std::shared_ptr<const Prompted> prompted = model->prompt(residency, settings, stop);
@@ -83,7 +97,7 @@ BenchCase unguided_call(const std::shared_ptr<const Model>& model) {
 
 struct FixedCase {
     std::string_view name;
-    BenchCase (*make)(nn::Source&, int side);
+    BenchCase (*make)(nn::Source&, int side, bool rough);
     int side; ///< Of what the network reads.
 };
 
@@ -99,14 +113,14 @@ constexpr std::array fixed_cases{
 
 } // namespace
 
-BenchCase bench_case(std::string_view name, std::string_view weights) {
+BenchCase bench_case(std::string_view name, std::string_view weights, bool rough) {
     const auto* fixed = std::ranges::find(fixed_cases, name, &FixedCase::name);
     const DType published_type = fixed != fixed_cases.end() ? DType::f16 : DType::bf16;
     nn::SeededSource source({weights.empty() ? published_type : nn::seeded_type(weights)});
     if (fixed != fixed_cases.end())
-        return fixed->make(source, fixed->side);
+        return fixed->make(source, fixed->side, rough);
     if (std::unique_ptr<Model> model = published_model(name, source))
-        return unguided_call(std::move(model));
+        return unguided_call(std::move(model), rough);
 
     std::string choices;
     for (const FixedCase& row : fixed_cases)

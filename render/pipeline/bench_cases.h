@@ -15,6 +15,6 @@ struct BenchCase {
 };
 
 /// Throws bad_input, listing the choices, for another name or type of weights.
-BenchCase bench_case(std::string_view name, std::string_view weights);
+BenchCase bench_case(std::string_view name, std::string_view weights, bool rough = false);
 
 } // namespace tintype

@@ -1,6 +1,7 @@
 #include "render/pipeline/pipeline.h"
 
 #include "render/canvas/pixels.h"
+#include "render/models/shortcuts.h"
 #include "render/pipeline/overflows.h"
 #include "render/pipeline/stamps.h"
 #include "render/pipeline/tiled.h"
@@ -88,7 +89,7 @@ void Pipeline::within_range(Stage stage, const Observer& observer, const std::fu
 }
 
 void Pipeline::announce(const Settings& settings) {
-    const std::tuple kind(settings.width, settings.height, settings.guided(),
+    const std::tuple kind(settings.width, settings.height, settings.guided(), settings.faster,
                           settings.references.size() + settings.tile);
     if (loaded_->announced == kind)
         return;
@@ -160,7 +161,12 @@ void Pipeline::sample(const Task& task, const Course& course, SamplerState& stat
             if (state.step == first_step)
                 report(Phase::sampling);
             do {
-                sampler.advance(state, sigmas, denoise, noise);
+                // A shallow step needs what the one before left on the device, so a pause keeps both or neither.
+                SamplerState ahead = state;
+                do {
+                    sampler.advance(ahead, sigmas, denoise, noise);
+                } while (ahead.step + 1 < sigmas.size() && shortcuts_at(settings, ahead.step).shallow);
+                state = std::move(ahead);
                 report(Phase::sampling);
             } while (unfinished() && !residency_.crowded());
         });
@@ -171,15 +177,18 @@ Pixels Pipeline::decode(const Task& task, std::span<const float> latent, const S
     constexpr int scale = vae::pixels_per_latent;
     Pixels pixels;
     within_range(Stage::decoder, task.observer, [&] {
-        pixels = Pixels::black(size.width, size.height);
-        for (const Tile& tile : autoencoder_tiles(size.width, size.height, size.tile > 0)) {
-            std::vector<float> planes;
+        const std::vector tiles = autoencoder_tiles(size.width, size.height, size.tile > 0);
+        pixels = tiles.size() > 1 ? Pixels::black(size.width, size.height) : Pixels();
+        for (const Tile& tile : tiles) {
+            Pixels part;
             residency_.insist([&] {
-                planes = vae::DecoderRunner(residency_, loaded_->model->decoder(), tile.height, tile.width, task.stop)(
-                    cropped(latent, size.width / scale, size.height / scale, tile), task.stop);
+                part = vae::DecoderRunner(residency_, loaded_->model->decoder(), tile.height, tile.width, task.stop)
+                           .pixels(cropped(latent, size.width / scale, size.height / scale, tile), task.stop);
             });
-            require_finite(planes, "The decoder");
-            tile.enlarged(scale).lay(to_pixels(planes, tile.width * scale, tile.height * scale), pixels);
+            if (tiles.size() > 1)
+                tile.enlarged(scale).lay(part, pixels);
+            else
+                pixels = std::move(part);
         }
     });
     return pixels;

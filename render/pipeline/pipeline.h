@@ -51,7 +51,7 @@ private:
         std::unique_ptr<vae::Encoder> encoder; ///< Opened when a picture first needs it.
         std::optional<LatentColours> colours;
         PromptCache prompts;
-        std::optional<std::tuple<int, int, bool, std::size_t>>
+        std::optional<std::tuple<int, int, bool, bool, std::size_t>>
             announced; ///< The kind of picture that the residency expects.
         std::unique_ptr<vae::Decoder> tiny_decoder;
         std::string tiny_stamp;

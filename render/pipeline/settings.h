@@ -83,8 +83,9 @@ struct Settings {
     /// What enlarges the source, and the first pass for the second: a model file, "latent", or empty for Lanczos.
     std::filesystem::path upscaler;
     std::vector<std::filesystem::path> references; ///< Pictures that the prompt speaks of, for a model that edits.
-    int tile = 0; ///< Unless 0, the model sees the picture in overlapping tiles of this side.
-    int dpi = 0;  ///< Unless 0, the file is marked for printing at this resolution.
+    int tile = 0;        ///< Unless 0, the model sees the picture in overlapping tiles of this side.
+    int dpi = 0;         ///< Unless 0, the file is marked for printing at this resolution.
+    bool faster = false; ///< Takes the shortcuts that change the picture; see render/models/shortcuts.h.
 
     bool guided() const { return cfg != 1; }
     /// Whether the model is used. If not, the source is only resized.

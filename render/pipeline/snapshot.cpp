@@ -40,7 +40,7 @@ std::uint64_t fingerprint(const Settings& settings, std::string_view model_stamp
     // Those from the parts on are in the stamp.
     const auto& [model, prompt, negative, seed, steps, cfg, sampler, schedule, width, height, clip_skip, rescale,
                  weighting, noise, step_seed_offset, variation_seed, variation_strength, parts, source, hires, upscaler,
-                 references, tile, dpi] = settings;
+                 references, tile, dpi, faster] = settings;
     Bytes bytes;
     for (const std::string_view text :
          std::initializer_list<std::string_view>{model_stamp, prompt, negative, sampler, schedule, weighting, noise}) {

@@ -66,7 +66,7 @@ std::string picture_stamp(const Settings& settings) {
         stamp += std::format("enlarged {} {}", settings.tile, file(settings.upscaler));
     for (const std::filesystem::path& reference : settings.references)
         stamp += "reference " + file(reference);
-    return stamp;
+    return settings.faster ? stamp + "faster" : stamp;
 }
 
 } // namespace tintype

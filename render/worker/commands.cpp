@@ -13,6 +13,7 @@
 #include <fstream>
 #include <iostream>
 #include <numeric>
+#include <ranges>
 
 namespace tintype::worker {
 namespace {
@@ -25,6 +26,30 @@ void print_result(const Device& device, Json fields) {
                    {"tier", device.tier().name.view()}});
     fields.emplace("peak_bytes", device.peak_bytes());
     std::cout << fields << '\n';
+}
+
+/// A line for each shape of op, and then for each kind. Its speed is a share of the peak that it comes nearer to.
+void print_profile(const BenchResult& result) {
+    std::vector lines = result.profile;
+    std::map<std::string, BenchResult::Line> kinds;
+    double total = 0;
+    for (const BenchResult::Line& line : lines) {
+        const std::string name = "every " + line.op.substr(0, line.op.find(' '));
+        kinds.try_emplace(name, name).first->second += line;
+        total += line.milliseconds;
+    }
+    std::ranges::copy(std::views::values(kinds), std::back_inserter(lines));
+    for (const auto& [op, count, milliseconds, flops, bytes, forecast] : lines) {
+        const double seconds = milliseconds / 1e3, of_flops = flops / seconds / result.peak_flops_per_second,
+                     of_bytes = bytes / seconds / result.peak_bytes_per_second;
+        const std::string speed = of_flops > of_bytes ? std::format("{:8.2f} TFLOP/s", flops / seconds / 1e12)
+                                                      : std::format("{:8.0f} GB/s   ", bytes / seconds / 1e9);
+        std::cout << std::format("{:10.3f} ms {:5.1f}%, forecast {:10.3f} {:4} x {:9.1f} us {} {:4.0f}% of peak  {}\n",
+                                 milliseconds, 100 * milliseconds / total, forecast, count, 1e6 * seconds / count,
+                                 speed, 100 * std::max(of_flops, of_bytes), op);
+    }
+    std::cout << std::format("The peaks are {:.2f} TFLOP/s and {:.0f} GB/s.\n", result.peak_flops_per_second / 1e12,
+                             result.peak_bytes_per_second / 1e9);
 }
 
 Json timed_picture(Pipeline& pipeline, const Settings& settings) {
@@ -126,20 +151,11 @@ void run_op_table(const Options& options) {
 
 void run_bench(const Options& options) {
     const std::unique_ptr<Device> device = open_device(options.choice, options.tier);
-    const BenchResult result =
-        bench(options.name, *device, {options.weights, options.profile, {options.choice.memory_limit, options.stream}});
-    std::map<std::string, std::pair<double, double>> kinds;
-    for (const BenchResult::Line& line : result.profile) {
-        std::cout << std::format("{:10.3f} ms, forecast {:10.3f} {:4} x {:9.1f} us {:8.3f} TFLOP/s  {}\n",
-                                 line.milliseconds, line.forecast_milliseconds, line.count,
-                                 1e3 * line.milliseconds / line.count, line.flops / line.milliseconds / 1e9, line.op);
-        auto& [measured, forecast] = kinds[line.op.substr(0, line.op.find(' '))];
-        measured += line.milliseconds;
-        forecast += line.forecast_milliseconds;
-    }
-    for (const auto& [kind, times] : kinds)
-        std::cout << std::format("{:10.3f} ms, forecast {:10.3f}  every {}\n", times.first, times.second, kind);
-
+    const BenchResult result = bench(
+        options.name, *device,
+        {options.weights, options.profile, {options.choice.memory_limit, options.stream}, options.settings.faster});
+    if (options.profile)
+        print_profile(result);
     Json fields{{"case", options.name},
                 {"ms", result.milliseconds},
                 {"forecast_ms", result.forecast_milliseconds},
@@ -174,6 +190,13 @@ void time_pictures(const Options& options) {
     plain.parts.loras.clear();
     times["first"] = timed_picture(pipeline, plain);
     times["again"] = timed_picture(pipeline, plain);
+    Settings reworded = plain, turned = plain;
+    reworded.prompt += " at dusk";
+    times["another_prompt"] = timed_picture(pipeline, reworded);
+    turned.prompt = reworded.prompt;
+    turned.width = plain.width > Settings::max_side / 2 ? plain.width - 64 : plain.width + 64;
+    times["another_size"] = timed_picture(pipeline, turned);
+    times["that_size_again"] = timed_picture(pipeline, turned);
     if (plain != options.settings)
         times["with_loras"] = timed_picture(pipeline, options.settings);
     print_result(*device, std::move(times));

@@ -81,6 +81,7 @@ void add_picture_options(CLI::App* command, Settings& settings) {
     command->add_option("--step-seed-offset", settings.step_seed_offset);
     command->add_option("--variation-seed", settings.variation_seed);
     command->add_option("--variation-strength", settings.variation_strength);
+    command->add_option("--faster", settings.faster, "yes or no");
 }
 
 void add_source_options(CLI::App* command, Settings& settings) {
@@ -128,6 +129,7 @@ int run(int argc, char** argv) {
     bench->add_option("case", options.name)->required();
     bench->add_option("--weights", options.weights, "f16, bf16, f8, q8_0, q5_k or q4_k");
     bench->add_flag("--profile", options.profile, "Also time each op");
+    bench->add_flag("--rough", settings.faster, "Allow linear layers in 8 bits");
 
     CLI::App* picture = add_command(app, options, "picture", "Draw a picture as raw 8-bit RGB", draw_picture);
     add_model_options(picture, settings);

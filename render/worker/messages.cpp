@@ -54,7 +54,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoraReport, file, applied, total)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, model, prompt, negative, seed, steps, cfg, sampler, schedule, width,
                                    height, clip_skip, guidance_rescale, weighting, noise, step_seed_offset,
                                    variation_seed, variation_strength, parts, source, hires, upscaler, references, tile,
-                                   dpi)
+                                   dpi, faster)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceChoice, backend, device, memory_limit, avoided, gentle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TierVerdict, name, fault, flops_per_second)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceEntry, id, key, card, backend, name, kind, driver, usable, reason,

@@ -72,7 +72,15 @@ std::vector<float> network_output(const sd::StableDiffusion& model, const Option
     const sd::ProjectedPrompts prompts(residency, model.unet(), context, std::vector(batch, tokens));
     const sd::TimeInputs times{
         {options.timestep}, read_floats(options.pooled), settings.height, settings.width, settings.cfg};
-    return sd::UNetRunner(residency, model.unet(), prompts, height, width, times)(input, 0);
+    // Each prompt has a latent of its own here, and a call gives one latent to them all.
+    sd::UNetRunner unet(residency, model.unet(), prompts, height, width, times);
+    std::vector<float> outputs;
+    for (std::size_t i = 0, size = input.size() / batch; i < batch; ++i) {
+        const std::vector all = unet(std::span(input).subspan(i * size, size), 0);
+        std::ranges::copy(std::span(all).subspan(i * all.size() / batch, all.size() / batch),
+                          std::back_inserter(outputs));
+    }
+    return outputs;
 }
 
 } // namespace

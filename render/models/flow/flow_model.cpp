@@ -2,6 +2,7 @@
 
 #include "render/models/flow/runner.h"
 #include "render/models/guidance.h"
+#include "render/models/shortcuts.h"
 #include "render/sampling/noise_rules.h"
 #include "render/sampling/schedule.h"
 #include "render/text/prompt.h"
@@ -29,15 +30,16 @@ public:
                      const std::stop_token& stop, const Guides& guides) const override {
         const auto runner =
             std::make_shared<Runner>(residency, model_.transformer(), texts_, FlowModel::grid_of(settings),
-                                     guides.references, sigmas, settings.cfg, stop);
+                                     guides.references, sigmas, settings.cfg, stop, settings.faster);
         const Guidance guide{static_cast<float>(settings.cfg), static_cast<float>(settings.guidance_rescale)};
-        return [runner, guide, stop, guided = texts_.size() > 1, known = std::vector(sigmas.begin(), sigmas.end())](
-                   std::span<const float> x, double sigma, std::size_t /*step*/) {
+        return [runner, guide, stop, settings, guided = texts_.size() > 1,
+                known = std::vector(sigmas.begin(), sigmas.end())](std::span<const float> x, double sigma,
+                                                                   std::size_t step) {
             const auto level = static_cast<std::size_t>(std::ranges::find(known, sigma) - known.begin());
             if (level == known.size())
                 throw failure(std::format("The sampler asked for sigma {} without announcing it.", sigma));
             Latent flow = (*runner)(x, 0, level, stop);
-            if (guided)
+            if (guided && !shortcuts_at(settings, step).unguided)
                 flow = guide(flow, (*runner)(x, 1, level, stop));
             return mix(1, {x.begin(), x.end()}, -sigma, flow);
         };
@@ -128,8 +130,10 @@ std::vector<Pass> FlowModel::passes(Residency& residency, const Settings& settin
                                                               settings.steps, find_noise(settings.noise)));
     const std::vector references(settings.references.size(), grid_of(settings)); // Their sizes are not known yet.
     std::ranges::move(Runner::passes(residency.activations(Stage::denoiser), transformer(), texts, grid_of(settings),
-                                     references, sigmas),
+                                     references, sigmas, settings.faster),
                       std::back_inserter(all));
+    for (std::size_t call = 0; call < sigmas.size() && texts.size() > 1; ++call)
+        all.back().runs -= shortcuts_at(settings, call * settings.steps / sigmas.size()).unguided ? 1 : 0;
     return all;
 }
 

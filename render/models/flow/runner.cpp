@@ -24,8 +24,9 @@ std::unique_ptr<FedGraph> modulation_graph(DType dtype, const Transformer& trans
 
 /// The embedded text is filled up to that shape.
 std::unique_ptr<FedGraph> step_graph(DType dtype, const Transformer& transformer, Grid grid,
-                                     std::span<const Grid> references, std::vector<float> text, const Shape& longest) {
-    auto graph = std::make_unique<FedGraph>(dtype);
+                                     std::span<const Grid> references, std::vector<float> text, const Shape& longest,
+                                     bool rough) {
+    auto graph = std::make_unique<FedGraph>(dtype, rough);
     int patch_count = grid.tokens();
     for (const Grid& reference : references)
         patch_count += reference.tokens();
@@ -81,8 +82,8 @@ std::vector<std::byte> modulate(Residency& residency, const Transformer& transfo
 
 std::vector<Runner::Turn> Runner::prepare(Residency& residency, const Transformer& transformer,
                                           std::span<const Text> texts, Grid grid, std::span<const Grid> references,
-                                          std::span<const double> sigmas, double guidance,
-                                          const std::stop_token& stop) {
+                                          std::span<const double> sigmas, double guidance, const std::stop_token& stop,
+                                          bool rough) {
     const DType dtype = residency.activations(Stage::conditioning);
     std::vector<std::vector<float>> embedded;
     Shape longest;
@@ -95,7 +96,7 @@ std::vector<Runner::Turn> Runner::prepare(Residency& residency, const Transforme
     std::vector<Turn> turns;
     turns.reserve(texts.size());
     for (std::size_t i = 0; i < texts.size(); ++i)
-        turns.push_back({step_graph(dtype, transformer, grid, references, std::move(embedded[i]), longest),
+        turns.push_back({step_graph(dtype, transformer, grid, references, std::move(embedded[i]), longest, rough),
                          i > 0 && texts[i].pooled == texts[0].pooled
                              ? turns[0].modulation
                              : modulate(residency, transformer, texts[i], sigmas, guidance, stop)});
@@ -104,10 +105,10 @@ std::vector<Runner::Turn> Runner::prepare(Residency& residency, const Transforme
 
 Runner::Runner(Residency& residency, const Transformer& transformer, std::span<const Text> texts, Grid grid,
                std::span<const Guides::Reference> references, std::span<const double> sigmas, double guidance,
-               const std::stop_token& stop)
+               const std::stop_token& stop, bool rough)
     : device_(residency.device()), direction_(transformer.fittings().towards_noise ? 1 : -1),
       places_(places_of(transformer.fittings(), grid)), patches_(places_.size()),
-      turns_(prepare(residency, transformer, texts, grid, grids_of(references), sigmas, guidance, stop)),
+      turns_(prepare(residency, transformer, texts, grid, grids_of(references), sigmas, guidance, stop, rough)),
       executable_(turns_.front().graph->load(residency, Stage::denoiser, stop)) {
     for (const Guides::Reference& reference : references)
         for (const std::size_t place : places_of(transformer.fittings(), grids_of({&reference, 1}).front()))
@@ -134,16 +135,16 @@ Latent Runner::operator()(std::span<const float> latent, std::size_t text, std::
 }
 
 std::vector<Pass> Runner::passes(DType dtype, const Transformer& transformer, std::span<const Text> texts, Grid grid,
-                                 std::span<const Grid> references, std::span<const double> sigmas) {
+                                 std::span<const Grid> references, std::span<const double> sigmas, bool rough) {
     const Text& longest = *std::ranges::max_element(texts, {}, [](const Text& text) { return text.states.size(); });
     const std::shared_ptr text = text_graph(dtype, transformer, longest);
     const auto turns = static_cast<int>(texts.size()), calls = static_cast<int>(sigmas.size());
     const auto chunks = static_cast<int>((sigmas.size() + sigmas_at_once - 1) / sigmas_at_once);
-    return {
-        {Stage::conditioning, text, turns},
-        {Stage::conditioning, modulation_graph(dtype, transformer, longest, sigmas, 1),
-         longest.pooled.empty() ? chunks : turns * chunks},
-        {Stage::denoiser, step_graph(dtype, transformer, grid, references, {}, text->output_shape()), turns * calls}};
+    return {{Stage::conditioning, text, turns},
+            {Stage::conditioning, modulation_graph(dtype, transformer, longest, sigmas, 1),
+             longest.pooled.empty() ? chunks : turns * chunks},
+            {Stage::denoiser, step_graph(dtype, transformer, grid, references, {}, text->output_shape(), rough),
+             turns * calls}};
 }
 
 } // namespace tintype::flow

@@ -11,7 +11,7 @@ class Runner {
 public:
     Runner(Residency& residency, const Transformer& transformer, std::span<const Text> texts, Grid grid,
            std::span<const Guides::Reference> references, std::span<const double> sigmas, double guidance,
-           const std::stop_token& stop = {});
+           const std::stop_token& stop = {}, bool rough = false);
 
     /// From the planes of a latent to those of noise less picture.
     Latent operator()(std::span<const float> latent, std::size_t text, std::size_t sigma,
@@ -19,7 +19,7 @@ public:
 
     /// The graphs that such a runner runs, for one call at each sigma with each text.
     static std::vector<Pass> passes(DType dtype, const Transformer& transformer, std::span<const Text> texts, Grid grid,
-                                    std::span<const Grid> references, std::span<const double> sigmas);
+                                    std::span<const Grid> references, std::span<const double> sigmas, bool rough);
 
 private:
     /// What differs between the texts. It waits in host memory.
@@ -30,7 +30,7 @@ private:
 
     static std::vector<Turn> prepare(Residency& residency, const Transformer& transformer, std::span<const Text> texts,
                                      Grid grid, std::span<const Grid> references, std::span<const double> sigmas,
-                                     double guidance, const std::stop_token& stop);
+                                     double guidance, const std::stop_token& stop, bool rough);
 
     Device& device_;
     float direction_;

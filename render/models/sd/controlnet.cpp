@@ -107,8 +107,9 @@ Tensor ControlNet::project_time(Tensor time, Tensor guidance, Tensor added, Tens
     return trunk_.time_projections()(silu(union_ ? union_->for_time(mode) + embedding : embedding));
 }
 
-std::vector<Tensor> ControlNet::operator()(Tensor latent, Tensor hint, Tensor time, const PromptKeys& prompt) const {
-    std::vector additions = trunk_(latent, hint, time, prompt);
+std::vector<Tensor> ControlNet::operator()(Tensor latent, Tensor hint, Tensor time, const PromptKeys& prompt,
+                                           Trunk::Reach reach) const {
+    std::vector additions = trunk_(latent, hint, time, prompt, reach);
     for (std::size_t i = 0; i < additions.size(); ++i)
         additions[i] = exits_[i](additions[i]);
     return additions;

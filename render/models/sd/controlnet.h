@@ -32,7 +32,8 @@ public:
     /// Per schedule, as a UNet's.
     Tensor project_time(Tensor time, Tensor guidance, Tensor added, Tensor mode) const;
     /// Per step: one addition for each of the trunk's outputs.
-    std::vector<Tensor> operator()(Tensor latent, Tensor hint, Tensor time, const PromptKeys& prompt) const;
+    std::vector<Tensor> operator()(Tensor latent, Tensor hint, Tensor time, const PromptKeys& prompt,
+                                   Trunk::Reach reach) const;
 
 private:
     struct ModeLayer {

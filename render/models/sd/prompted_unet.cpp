@@ -75,8 +75,10 @@ std::vector<Pass> PromptedUNet::passes(const StableDiffusion& model, Residency& 
         passes.push_back({Stage::text_encoder, encoder.graph(residency.activations(Stage::text_encoder), batch * chunks,
                                                              settings.clip_skip)});
     const Shape latents{batch, settings.height / vae::pixels_per_latent, settings.width / vae::pixels_per_latent};
-    std::ranges::move(unet_passes(residency, model.unet(), latents, chunks * ClipTokenizer::chunk_length,
-                                  static_cast<int>(queries.size())),
+    std::vector<Shortcuts> calls(queries.size());
+    for (std::size_t call = 0, per_step = calls_per_step(settings); call < calls.size(); ++call)
+        calls[call] = shortcuts_at(settings, call / per_step);
+    std::ranges::move(unet_passes(residency, model.unet(), latents, chunks * ClipTokenizer::chunk_length, calls),
                       std::back_inserter(passes));
     return passes;
 }
@@ -104,7 +106,7 @@ Denoise PromptedUNet::denoiser(Residency& residency, const Settings& settings, s
     }
     const auto unet = std::make_shared<UNetRunner>(
         residency, model_.unet(), prompts_->projected(), settings.height / vae::pixels_per_latent,
-        settings.width / vae::pixels_per_latent, times, stop, guides.controls);
+        settings.width / vae::pixels_per_latent, times, stop, guides.controls, all_shortcuts(settings));
     const Guidance guide{static_cast<float>(settings.cfg), static_cast<float>(settings.guidance_rescale)};
 
     return [unet, guide, stop, levels, prompts = prompts_, known = std::vector(sigmas.begin(), sigmas.end()),
@@ -117,13 +119,11 @@ Denoise PromptedUNet::denoiser(Residency& residency, const Settings& settings, s
         if (found == known.end())
             throw failure(std::format("The sampler asked for sigma {} without announcing it.", sigma));
         const Scaling scaling = levels.scaling(sigma);
-        std::vector<float> input;
-        for (int prompt = 0; prompt < prompts->projected().batch(); ++prompt) {
-            std::ranges::transform(x, std::back_inserter(input), [&](float value) { return scaling.input * value; });
-            input.insert(input.end(), inpainting.begin(), inpainting.end());
-        }
+        std::vector<float> input(x.size());
+        std::ranges::transform(x, input.begin(), [&](float value) { return scaling.input * value; });
+        input.insert(input.end(), inpainting.begin(), inpainting.end());
 
-        unet->steer(strengths_at(step, settings), stop);
+        unet->prepare(strengths_at(step, settings), shortcuts_at(settings, step), stop);
         prompts->turn_to(call);
         const std::vector<float> output = (*unet)(input, static_cast<std::size_t>(found - known.begin()), stop);
         // Unguided, both are the prompt's own half.

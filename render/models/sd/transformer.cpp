@@ -22,7 +22,10 @@ Tensor SpatialTransformer::SelfAttention::operator()(Tensor x, int head_count, c
 }
 
 Tensor SpatialTransformer::Block::operator()(Tensor x, int head_count, const PromptKeys& prompt) const {
+    if (std::holds_alternative<PromptAttention>(first))
+        x = prompt.for_each_prompt(x);
     x = std::visit([&](const auto& attend) { return attend(norm1(x), head_count, prompt); }, first) + x;
+    x = prompt.for_each_prompt(x);
     x = second(norm2(x), head_count, prompt) + x;
     const auto [value, gate] = split<2>(expand(norm3(x)));
     return contract(value * gelu(gate)) + x;
@@ -53,7 +56,7 @@ Tensor SpatialTransformer::operator()(Tensor x, const PromptKeys& prompt) const 
     Tensor h = in_(norm_(x));
     for (const Block& block : blocks_)
         h = block(h, heads_, prompt);
-    return out_(h) + x;
+    return out_(h) + prompt.for_each_prompt(x);
 }
 
 } // namespace tintype::sd

@@ -9,6 +9,8 @@ namespace tintype::sd {
 struct PromptKeys {
     Tensor projected; ///< [batch, 1, tokens, every block's keys and values]
     Tensor lengths;   ///< [batch]: how many of those tokens count.
+
+    Tensor for_each_prompt(Tensor x) const { return x.graph->repeat(x, lengths.shape().batch); }
 };
 
 /// Attention among a picture's pixels, and from them to the prompt.
@@ -18,6 +20,7 @@ public:
     SpatialTransformer(const nn::Parameters& parameters, const UNetConfig& config, const UNetConfig::Block& block,
                        nn::Projections& prompt_projections);
 
+    /// x may be one sample for all the prompts. Whatever comes before the first of them is then done once.
     Tensor operator()(Tensor x, const PromptKeys& prompt) const;
 
 private:

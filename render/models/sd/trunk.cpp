@@ -41,8 +41,8 @@ Trunk::Block Trunk::make_block(const nn::Parameters& p, std::size_t index, int i
 }
 
 Tensor Trunk::Block::operator()(Tensor x, Tensor time, const PromptKeys& prompt) const {
-    x = residual(x, time_bias.of(time));
-    return transformer ? (*transformer)(x, prompt) : x;
+    x = residual(x, time_bias.of(x.shape().batch == 1 ? x.graph->first_sample(time) : time));
+    return transformer ? (*transformer)(x, prompt) : prompt.for_each_prompt(x);
 }
 
 Tensor Trunk::embed_time(Tensor time, Tensor guidance, Tensor added) const {
@@ -50,12 +50,18 @@ Tensor Trunk::embed_time(Tensor time, Tensor guidance, Tensor added) const {
     return added_ ? (*added_)(added) + embedding : embedding;
 }
 
-std::vector<Tensor> Trunk::operator()(Tensor latent, Tensor hint, Tensor time, const PromptKeys& prompt) const {
+std::vector<Tensor> Trunk::operator()(Tensor latent, Tensor hint, Tensor time, const PromptKeys& prompt,
+                                      Reach reach) const {
     Tensor x = hint ? conv_in_(latent) + hint : conv_in_(latent);
-    std::vector outputs{x};
+    std::vector outputs{prompt.for_each_prompt(x)};
+    if (added_) // Each prompt then has a time of its own.
+        x = outputs.front();
     for (const Level& level : down_) {
-        for (const Block& block : level.blocks)
+        for (const Block& block : level.blocks) {
             outputs.push_back(x = block(x, time, prompt));
+            if (reach == Reach::shallow && outputs.size() == shallow_skips)
+                return outputs;
+        }
         if (level.resample)
             outputs.push_back(x = (*level.resample)(x, 2));
     }

@@ -15,6 +15,10 @@ struct Embedder {
 /// A UNet's way down and its middle, which a ControlNet has too, and what all the blocks read of the time and prompt.
 class Trunk {
 public:
+    /// A shallow call gives only this many skips.
+    enum class Reach : std::uint8_t { whole, shallow };
+    static constexpr std::size_t shallow_skips = 2;
+
     struct Block {
         nn::ResidualBlock residual;
         nn::Projections::Columns time_bias;
@@ -41,8 +45,10 @@ public:
     /// From TimeRows, of which the last two may be absent.
     Tensor embed_time(Tensor time, Tensor guidance, Tensor added) const;
 
-    /// Each skip, and last the middle's output. The optional hint joins the latent after the first layer.
-    std::vector<Tensor> operator()(Tensor latent, Tensor hint, Tensor time, const PromptKeys& prompt) const;
+    /// Each skip, and last the middle's output, for each prompt. The latent is one sample for them all, as is the
+    /// optional hint, which joins it after the first layer.
+    std::vector<Tensor> operator()(Tensor latent, Tensor hint, Tensor time, const PromptKeys& prompt,
+                                   Reach reach) const;
 
 private:
     UNetConfig config_;

@@ -59,7 +59,7 @@ Tensor UNet::project_time(Tensor time, Tensor guidance, Tensor added, std::span<
 }
 
 void UNet::steer(std::vector<Tensor>& skips, Tensor latent, Tensor time, const PromptKeys& prompt,
-                 std::span<const Steering> steering) const {
+                 std::span<const Steering> steering, Trunk::Reach reach) const {
     Graph& graph = *latent.graph;
     nn::Projections::Columns times{0, trunk_.time_projections().width()}, keys{0, trunk_.prompt_projections().width()};
     for (std::size_t i = 0; i < steering.size(); ++i) {
@@ -70,25 +70,35 @@ void UNet::steer(std::vector<Tensor>& skips, Tensor latent, Tensor time, const P
             continue;
         // Its filter has zeros for any inpainting channels that share a vector with the latent.
         const Tensor bare = graph.slice(latent, 0, padded_channels(config().latent_channels));
-        const std::vector additions = network(bare, steering[i].hint, times.of(time),
-                                              {keys.count > 0 ? keys.of(prompt.projected) : Tensor(), prompt.lengths});
+        const std::vector additions =
+            network(bare, steering[i].hint, times.of(time),
+                    {keys.count > 0 ? keys.of(prompt.projected) : Tensor(), prompt.lengths}, reach);
         for (std::size_t k = 0; k < skips.size(); ++k)
             skips[k] = additions[k] * graph.slice(steering[i].strength, 0, skips[k].shape().channels) + skips[k];
     }
 }
 
-Tensor UNet::operator()(Tensor latent, Tensor time, const PromptKeys& prompt,
-                        std::span<const Steering> steering) const {
-    std::vector skips = trunk_(latent, {}, time, prompt);
-    steer(skips, latent, time, prompt, steering);
+Tensor UNet::rise(std::vector<Tensor>& skips, Tensor time, const PromptKeys& prompt) const {
     Tensor x = pop(skips);
     for (const Trunk::Level& level : up_) {
         for (const Trunk::Block& block : level.blocks)
-            x = block(concatenate(x, pop(skips)), time, prompt);
+            if (skips.size() > Trunk::shallow_skips)
+                x = block(concatenate(x, pop(skips)), time, prompt);
         if (level.resample) // To the skip's size, which is not twice x's where it was odd.
             x = level.resample->upsampled(x, skips.back().shape().height, skips.back().shape().width);
     }
-    return conv_out_(silu(norm_out_(x)));
+    return x;
+}
+
+UNet::Outputs UNet::operator()(Tensor latent, Tensor time, const PromptKeys& prompt, std::span<const Steering> steering,
+                               Tensor deep) const {
+    const Trunk::Reach reach = deep ? Trunk::Reach::shallow : Trunk::Reach::whole;
+    std::vector skips = trunk_(latent, {}, time, prompt, reach);
+    steer(skips, latent, time, prompt, steering, reach);
+    Tensor x = deep = deep ? deep : rise(skips, time, prompt);
+    for (const Trunk::Block& block : std::span(up_.back().blocks).last(Trunk::shallow_skips))
+        x = block(concatenate(x, pop(skips)), time, prompt);
+    return {conv_out_(silu(norm_out_(x))), deep};
 }
 
 } // namespace tintype::sd

@@ -19,6 +19,11 @@ public:
         Tensor strength; ///< One row, of that value throughout, as wide as the widest skip.
     };
 
+    struct Outputs {
+        Tensor prediction;
+        Tensor deep; ///< What the last two blocks were given from below.
+    };
+
     UNet(const nn::Parameters& parameters, const UNetConfig& config);
 
     const UNetConfig& config() const { return trunk_.config(); }
@@ -31,13 +36,16 @@ public:
     /// Per schedule: from TimeRows, of which the last two may be absent, to every block's bias. There are mode rows for
     /// each ControlNet, absent unless it is a union.
     Tensor project_time(Tensor time, Tensor guidance, Tensor added, std::span<const Tensor> modes = {}) const;
-    /// Per step. time: one of those rows for each sample.
-    Tensor operator()(Tensor latent, Tensor time, const PromptKeys& prompt,
-                      std::span<const Steering> steering = {}) const;
+    /// Per step, from one latent to a prediction for each prompt. time: one of those rows for each. Given an earlier
+    /// call's deep features, it runs only the blocks outside them, as in DeepCache (Ma et al., 2023).
+    Outputs operator()(Tensor latent, Tensor time, const PromptKeys& prompt, std::span<const Steering> steering = {},
+                       Tensor deep = {}) const;
 
 private:
     void steer(std::vector<Tensor>& skips, Tensor latent, Tensor time, const PromptKeys& prompt,
-               std::span<const Steering> steering) const;
+               std::span<const Steering> steering, Trunk::Reach reach) const;
+    /// From the middle to the deep features.
+    Tensor rise(std::vector<Tensor>& skips, Tensor time, const PromptKeys& prompt) const;
 
     Trunk trunk_;
     std::vector<Trunk::Level> up_;

@@ -1,6 +1,8 @@
 #include "render/models/sd/unet_runner.h"
 
 #include <numeric>
+#include <set>
+#include <utility>
 
 namespace tintype::sd {
 namespace {
@@ -35,70 +37,37 @@ std::shared_ptr<const FedGraph> time_graph(Residency& residency, const UNet& une
     return graph;
 }
 
-/// Then come a hint and a strength for each ControlNet that steers.
-enum StepInput : std::uint8_t {
-    latents_input,
-    time_rows_input,
-    times_input,
-    keys_input,
-    lengths_input,
-    steering_inputs
-};
-
-/// One call of the UNet, on some of the prompts.
-struct StepGraph : Graph {
-    StepGraph(DType dtype, const UNet& unet, const Shape& latents, const Shape& times, const Shape& keys,
-              const std::vector<bool>& steers)
-        : Graph(dtype), batch(latents.batch) {
-        const Tensor x = input(latents.with_channels(padded_channels(unet.config().input_channels())));
-        const Tensor time_rows = input({.batch = batch}, DType::i32);
-        const Tensor time = gather(input(times), time_rows);
-        const PromptKeys prompt{input({batch, keys.height, keys.width, keys.channels}),
-                                input({.batch = batch}, DType::i32)};
-        std::vector<UNet::Steering> steering(steers.size());
-        for (std::size_t i = 0; i < steers.size(); ++i)
-            if (steers[i])
-                steering[i] = {
-                    input(latents.with_channels(unet.config().base_channels())),
-                    input({.channels = std::ranges::max(unet.controls()[i].network->trunk().output_channels())})};
-        output(unet(x, time, prompt, steering));
-    }
-
-    int batch;
-};
-
-/// For all the prompts, or for one at a time.
-std::shared_ptr<const StepGraph> step_graph(Residency& residency, const UNet& unet, int height, int width,
-                                            const Shape& times, const Shape& keys, const std::vector<bool>& steers) {
-    const auto graph_for = [&](int batch) {
-        return std::make_shared<const StepGraph>(residency.activations(Stage::denoiser), unet,
-                                                 Shape{batch, height, width}, times, keys, steers);
-    };
-    auto together = graph_for(keys.batch);
-    if (keys.batch == 1 || residency.has_room_with_weights(*together))
-        return together;
-    // If weights must be streamed either way, a whole batch passes over them only once.
-    auto alone = graph_for(1);
-    return residency.has_room_with_weights(*alone) || !residency.has_room(*together) ? alone : together;
-}
-
 std::vector<bool> those_that_steer(const std::vector<float>& strengths) {
     return {strengths.begin(), strengths.end()};
 }
 
 } // namespace
 
-std::vector<Pass> unet_passes(Residency& residency, const UNet& unet, const Shape& latents, int tokens, int calls) {
+std::vector<Pass> unet_passes(Residency& residency, const UNet& unet, const Shape& latents, int tokens,
+                              std::span<const Shortcuts> calls) {
     const UNetConfig& config = unet.config();
     const auto per_prompt = prompt_graph(residency, unet, latents.batch, tokens);
-    const TimeInputs blank{std::vector<double>(calls),
-                           std::vector<float>(calls * latents.batch * config.pooled_width())};
+    const TimeInputs blank{std::vector<double>(calls.size()),
+                           std::vector<float>(calls.size() * latents.batch * config.pooled_width())};
     const auto per_schedule = time_graph(residency, unet, {config, blank, latents.batch});
-    const auto step = step_graph(residency, unet, latents.height, latents.width, per_schedule->output_shape(),
-                                 per_prompt->output_shape(), std::vector(unet.controls().size(), true));
-    return {{Stage::conditioning, per_prompt},
-            {Stage::conditioning, per_schedule},
-            {Stage::denoiser, step, calls * latents.batch / step->batch}};
+    const StepPlan plan{&unet,
+                        latents.height,
+                        latents.width,
+                        per_schedule->output_shape(),
+                        per_prompt->output_shape(),
+                        std::vector(unet.controls().size(), true),
+                        std::ranges::max(calls)};
+
+    std::vector<Pass> passes{{Stage::conditioning, per_prompt}, {Stage::conditioning, per_schedule}};
+    for (const Shortcuts& kind : std::set(calls.begin(), calls.end())) {
+        const int prompts = kind.unguided ? 1 : latents.batch;
+        auto step = whole_step(residency, plan, prompts);
+        if (kind.shallow)
+            step = std::make_shared<StepGraph>(step->activations(), plan, step->batch, step.get());
+        passes.push_back(
+            {Stage::denoiser, step, static_cast<int>(std::ranges::count(calls, kind)) * prompts / step->batch});
+    }
+    return passes;
 }
 
 ProjectedPrompts::ProjectedPrompts(Residency& residency, const UNet& unet, std::span<const float> text,
@@ -108,86 +77,106 @@ ProjectedPrompts::ProjectedPrompts(Residency& residency, const UNet& unet, std::
 
 UNetRunner::UNetRunner(Residency& residency, const UNet& unet, const ProjectedPrompts& prompts, int height, int width,
                        const TimeInputs& times, const std::stop_token& stop,
-                       std::span<const std::vector<float>> control_pictures)
-    : residency_(residency), unet_(unet), height_(height), width_(width), prompts_(prompts),
+                       std::span<const std::vector<float>> control_pictures, Shortcuts ever)
+    : residency_(residency), prompts_(prompts),
       times_(time_graph(residency, unet, {unet.config(), times, prompts.batch()})
-                 ->result(residency, Stage::conditioning, stop)) {
+                 ->result(residency, Stage::conditioning, stop)),
+      plan_{&unet, height, width, times_.shape(), prompts.keys.shape(), {}, ever} {
     for (const std::vector<float>& planes : control_pictures) {
         const auto& [network, mode] = unet.controls()[hints_.size()];
         hints_.push_back(network->hint(residency, planes, width * vae::pixels_per_latent,
                                        height * vae::pixels_per_latent, mode, stop));
     }
-    steer(std::vector(hints_.size(), 1.0F), stop);
+    prepare(std::vector(hints_.size(), 1.0F), {}, stop);
 }
 
-void UNetRunner::load(const std::vector<bool>& steering, const std::stop_token& stop) {
-    executable_.reset();
-    const auto graph = step_graph(residency_, unet_, height_, width_, times_.shape(), prompts_.keys.shape(), steering);
+Executable UNetRunner::load(const StepGraph& graph, const std::stop_token& stop) {
+    const bool has_all_prompts = graph.batch == prompts_.batch();
     std::vector<Array> arrays;
-    for (const Graph::Value& value : graph->values()) {
+    for (const Graph::Value& value : graph.values()) {
         if (value.storage != Graph::Storage::input)
             continue;
-        if (value.index == times_input)
+        if (value.index == StepGraph::times)
             arrays.push_back(times_);
-        else if (value.index == keys_input && graph->batch == prompts_.batch())
+        else if (value.index == StepGraph::keys && has_all_prompts)
             arrays.push_back(prompts_.keys);
         else
             arrays.emplace_back(residency_.device(), value.shape, value.dtype);
     }
-    executable_.emplace(residency_.load(Stage::denoiser, *graph, std::move(arrays), stop));
-    if (!is_split())
-        executable_->input(lengths_input).write(prompts_.lengths);
+    if (has_all_prompts)
+        arrays[StepGraph::lengths].write(prompts_.lengths);
+    return residency_.load(Stage::denoiser, graph, std::move(arrays), stop);
 }
 
-void UNetRunner::steer(const std::vector<float>& strengths, const std::stop_token& stop) {
-    if (executable_ && strengths == strengths_)
-        return;
-    if (!executable_ || those_that_steer(strengths) != those_that_steer(strengths_))
-        load(those_that_steer(strengths), stop);
-    for (std::size_t i = 0, input = steering_inputs; i < strengths.size(); ++i) {
-        if (strengths[i] == 0)
+// The whole call comes last, since it keeps as many weights as there is room for.
+void UNetRunner::load(const std::stop_token& stop) {
+    whole_.reset();
+    shallow_.reset();
+    const auto graph = whole_step(residency_, plan_, prompt_count());
+    if (plan_.ever.shallow) {
+        if (const auto [batch, height, width, channels] = graph->deep; !deep_)
+            deep_.emplace(residency_.device(), Shape{prompts_.batch(), height, width, channels}, graph->activations());
+        shallow_.emplace(load({graph->activations(), plan_, graph->batch, graph.get()}, stop));
+    }
+    whole_.emplace(load(*graph, stop));
+}
+
+void UNetRunner::write_steering(const Executable& executable) const {
+    for (std::size_t i = 0, input = StepGraph::steering; i < strengths_.size(); ++i) {
+        if (strengths_[i] == 0)
             continue;
-        const Array &hints = executable_->input(input++), &row = executable_->input(input++);
-        for (std::size_t at = 0; at < hints.bytes(); at += hints_[i].bytes())
-            residency_.device().copy(Queue::compute, hints.region(at), hints_[i].region(), hints_[i].bytes());
-        row.write(std::vector(static_cast<std::size_t>(row.shape().channels), strengths[i]));
+        const Array &hint = executable.input(input++), &row = executable.input(input++);
+        residency_.device().copy(Queue::compute, hint.region(), hints_[i].region(), hint.bytes());
+        row.write(std::vector(static_cast<std::size_t>(row.shape().channels), strengths_[i]));
     }
-    strengths_ = strengths;
 }
 
-bool UNetRunner::is_split() const {
-    return executable_->input(latents_input).shape().batch < prompts_.batch();
+void UNetRunner::prepare(const std::vector<float>& strengths, Shortcuts shortcuts, const std::stop_token& stop) {
+    const int earlier_count = prompt_count();
+    shortcuts_ = shortcuts;
+    if (!whole_ || those_that_steer(strengths) != plan_.steers || prompt_count() != earlier_count) {
+        plan_.steers = those_that_steer(strengths);
+        strengths_.clear();
+        load(stop);
+    }
+    if (std::exchange(strengths_, strengths) == strengths)
+        return;
+    write_steering(*whole_);
+    if (shallow_)
+        write_steering(*shallow_);
 }
 
-void UNetRunner::select_times(std::size_t timestep_index, int first_prompt) {
-    const Array& input = executable_->input(time_rows_input);
-    std::vector rows(static_cast<std::size_t>(input.shape().batch), static_cast<std::int32_t>(timestep_index));
-    if (unet_.config().added_width > 0) // There is a row for each prompt.
+void UNetRunner::select(const Executable& executable, std::size_t timestep_index, int first_prompt) const {
+    const Array &keys = executable.input(StepGraph::keys), &time_rows = executable.input(StepGraph::time_rows);
+    std::vector rows(static_cast<std::size_t>(time_rows.shape().batch), static_cast<std::int32_t>(timestep_index));
+    if (plan_.unet->config().added_width > 0) // There is a row for each prompt.
         std::iota(rows.begin(), rows.end(), rows.front() * prompts_.batch() + first_prompt);
-    input.write(rows);
+    time_rows.write(rows);
+    if (keys.shape().batch == prompts_.batch())
+        return;
+    residency_.device().copy(Queue::compute, keys.region(), prompts_.keys.region(first_prompt * keys.bytes()),
+                             keys.bytes());
+    executable.input(StepGraph::lengths).write(std::span(prompts_.lengths).subspan(first_prompt, 1));
 }
 
-std::vector<float> UNetRunner::run(std::span<const float> latents, const std::stop_token& stop) {
-    executable_->input(latents_input).write_planes(latents);
-    executable_->run(stop);
-    return executable_->output().read_planes(unet_.config().latent_channels);
-}
-
-std::vector<float> UNetRunner::operator()(std::span<const float> latents, std::size_t timestep_index,
+std::vector<float> UNetRunner::operator()(std::span<const float> latent, std::size_t timestep_index,
                                           const std::stop_token& stop) {
-    if (!is_split()) {
-        select_times(timestep_index, 0);
-        return run(latents, stop);
-    }
-
-    const Array& keys = executable_->input(keys_input);
-    const std::size_t size = latents.size() / prompts_.lengths.size();
+    Device& device = residency_.device();
+    Executable& executable = shortcuts_.shallow ? shallow_.value() : *whole_;
+    executable.input(StepGraph::latent).write_planes(latent);
     std::vector<float> outputs;
-    for (std::size_t i = 0; i < prompts_.lengths.size(); ++i) {
-        residency_.device().copy(Queue::compute, keys.region(), prompts_.keys.region(i * keys.bytes()), keys.bytes());
-        select_times(timestep_index, static_cast<int>(i));
-        executable_->input(lengths_input).write(std::span(prompts_.lengths).subspan(i, 1));
-        std::ranges::copy(run(latents.subspan(i * size, size), stop), std::back_inserter(outputs));
+    for (int first = 0; first < prompt_count(); first += executable.output().shape().batch) {
+        const Region kept = deep_ ? deep_->region(first * deep_->bytes() / prompts_.batch()) : Region();
+        select(executable, timestep_index, first);
+        if (const Array& deep = executable.input(executable.plan().inputs.size() - 1); shortcuts_.shallow)
+            device.copy(Queue::compute, deep.region(), kept, deep.bytes());
+        executable.run(stop);
+        if (deep_ && !shortcuts_.shallow) {
+            const Array& deep = executable.output(StepGraph::deep_features);
+            device.copy(Queue::compute, kept, deep.region(), deep.bytes());
+        }
+        const std::vector planes = executable.output().read_planes(plan_.unet->config().latent_channels);
+        outputs.insert(outputs.end(), planes.begin(), planes.end());
     }
     return outputs;
 }

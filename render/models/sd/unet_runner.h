@@ -2,7 +2,7 @@
 
 #include "render/models/model.h"
 #include "render/models/sd/time_inputs.h"
-#include "render/models/sd/unet.h"
+#include "render/models/sd/unet_step.h"
 
 namespace tintype::sd {
 
@@ -23,35 +23,39 @@ struct ProjectedPrompts {
 class UNetRunner {
 public:
     /// There is a control picture for each of the UNet's ControlNets, as in Guides, or none to leave them all out.
-    /// They start at full strength.
+    /// They start at full strength. `ever` has the shortcuts that any call will take.
     UNetRunner(Residency& residency, const UNet& unet, const ProjectedPrompts& prompts, int height, int width,
                const TimeInputs& times, const std::stop_token& stop = {},
-               std::span<const std::vector<float>> control_pictures = {});
+               std::span<const std::vector<float>> control_pictures = {}, Shortcuts ever = {});
 
-    /// Sets each ControlNet's strength. One at 0 is planned out of the step, and then costs nothing.
-    void steer(const std::vector<float>& strengths, const std::stop_token& stop = {});
+    /// Sets each ControlNet's strength, and the shortcuts of the calls that follow. A ControlNet at 0 is planned out of
+    /// the step, and then costs nothing. A shallow call must follow a whole one.
+    void prepare(const std::vector<float>& strengths, Shortcuts shortcuts, const std::stop_token& stop = {});
 
-    /// From the planes of one input for each prompt, to those of the network's output.
-    std::vector<float> operator()(std::span<const float> latents, std::size_t timestep_index,
+    /// From the planes of the network's input, to those of its output for each prompt, or unguided for the first.
+    std::vector<float> operator()(std::span<const float> latent, std::size_t timestep_index,
                                   const std::stop_token& stop = {});
 
 private:
-    void load(const std::vector<bool>& steering, const std::stop_token& stop);
-    bool is_split() const;
-    void select_times(std::size_t timestep_index, int first_prompt);
-    std::vector<float> run(std::span<const float> latents, const std::stop_token& stop);
+    int prompt_count() const { return shortcuts_.unguided ? 1 : prompts_.batch(); }
+    void load(const std::stop_token& stop);
+    Executable load(const StepGraph& graph, const std::stop_token& stop);
+    void write_steering(const Executable& executable) const;
+    void select(const Executable& executable, std::size_t timestep_index, int first_prompt) const;
 
     Residency& residency_;
-    const UNet& unet_;
-    int height_, width_;
     ProjectedPrompts prompts_;
     Array times_;
+    StepPlan plan_;
     std::vector<Array> hints_;
-    std::vector<float> strengths_; ///< As the executable has them.
-    std::optional<Executable> executable_;
+    std::vector<float> strengths_; ///< As the executables have them.
+    Shortcuts shortcuts_;
+    std::optional<Array> deep_; ///< Of the last whole call, for each prompt.
+    std::optional<Executable> whole_, shallow_;
 };
 
-/// What those two would run for so many calls. Of `latents`, the batch, the height and the width count.
-std::vector<Pass> unet_passes(Residency& residency, const UNet& unet, const Shape& latents, int tokens, int calls);
+/// What those two would run for calls with these shortcuts. Of `latents`, the batch, the height and the width count.
+std::vector<Pass> unet_passes(Residency& residency, const UNet& unet, const Shape& latents, int tokens,
+                              std::span<const Shortcuts> calls);
 
 } // namespace tintype::sd

@@ -13,6 +13,10 @@ target_sources(planner_test PRIVATE simulated_card.cpp)
 tintype_test(pausing tintype_pipeline tintype_messages)
 add_dependencies(pausing_test tintype-worker)
 
+tintype_test(faster tintype_pipeline)
+add_dependencies(faster_test tintype_backends)
+set_property(TEST faster APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1)
+
 tintype_test(recovery tintype_pipeline)
 target_sources(recovery_test PRIVATE fake_devices.cpp)
 add_dependencies(recovery_test tintype_backends)
