@@ -47,7 +47,8 @@ Settings what_takes_time(const Settings& settings) {
             .schedule = settings.schedule,
             .width = settings.width,
             .height = settings.height,
-            .parts = {.vae = parts.vae, .text_encoders = parts.text_encoders}};
+            .parts = {.vae = parts.vae, .text_encoders = parts.text_encoders},
+            .faster = settings.faster};
 }
 
 // A device that is tested again has another speed.

@@ -84,6 +84,7 @@ std::vector<SettingRow> setting_rows(const PictureRecord& record) {
         {RowText::tr("Weighting"), record.weighting.value_or("")},
         {RowText::tr("Noise"), record.noise.value_or("")},
         {RowText::tr("Seed offset"), unless_zero(record.step_seed_offset)},
+        {RowText::tr("Faster"), record.faster ? RowText::tr("yes") : ""},
         {RowText::tr("Started from"), record.parent ? record.parent->name : ""},
         {RowText::tr("Mask"), record.mask ? record.mask->name : ""},
         {RowText::tr("Margins"), record.margins.value_or("")},

@@ -176,6 +176,8 @@ QString write_parameters(const PictureRecord& record) {
         add("ENSD", QString::number(*record.step_seed_offset));
     if (record.guidance_rescale > 0)
         add("CFG Rescale", decimal_text(*record.guidance_rescale));
+    if (record.faster)
+        add("Faster", "True");
     add("RNG", record.noise == "philox" ? "NV" : "CPU");
     if (record.noise && record.noise != "philox" && record.noise != "torch-cpu")
         add("Noise rules", *record.noise);

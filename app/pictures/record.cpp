@@ -11,7 +11,7 @@
 namespace tintype {
 namespace {
 
-constexpr int record_version = 3;
+constexpr int record_version = 4;
 
 template <class Type, class Wanted>
 concept Is = std::same_as<std::remove_const_t<Type>, Wanted>;
@@ -52,6 +52,7 @@ void each_setting_key(auto& record, const auto& visit) {
     visit("upscaler", record.upscaler);
     visit("tile", record.tile);
     visit("dpi", record.dpi);
+    visit("faster", record.faster);
 }
 
 void each_unused_key(auto& record, const auto& visit) {
@@ -221,7 +222,8 @@ PictureRecord record_of(const Settings& settings, const std::string& model_name)
             .variation_strength = settings.variation_strength,
             .pixel_size = {settings.width, settings.height},
             .prediction =
-                settings.parts.prediction.empty() ? std::nullopt : std::optional(to_qt(settings.parts.prediction))};
+                settings.parts.prediction.empty() ? std::nullopt : std::optional(to_qt(settings.parts.prediction)),
+            .faster = settings.faster};
 }
 
 const FileUse* PictureRecord::origin() const {

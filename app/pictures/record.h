@@ -105,6 +105,8 @@ struct PictureRecord {
     std::optional<int> tile;
     std::optional<int> dpi;
 
+    bool faster = false;
+
     // What other apps record and the engine cannot use.
     QStringList features;         ///< Whatever else changed the picture, in English: "ControlNet".
     QMap<QString, QString> other; ///< The remaining keys, as written.

@@ -69,6 +69,7 @@ Restored restore_settings(const PictureRecord& record, const std::filesystem::pa
     settings.variation_seed = record.variation_seed.value_or(0);
     settings.variation_strength = std::clamp(record.variation_strength.value_or(0), 0.0, 1.0);
     settings.guidance_rescale = std::clamp(record.guidance_rescale.value_or(0), 0.0, 1.0);
+    settings.faster = record.faster;
     settings.steps = std::clamp(record.steps.value_or(settings.steps), 1, Settings::max_steps);
     const bool unguided = record.steps && !record.negative; // As in ComfyUI's graphs without a CFG node.
     settings.cfg = std::clamp(record.cfg.value_or(unguided ? 1 : settings.cfg), 0.0, Settings::max_cfg);

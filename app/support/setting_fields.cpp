@@ -225,6 +225,10 @@ constexpr SettingField named_settings[] = {
      "text-encoder"},
     {"prediction", QT_TRANSLATE_NOOP("Settings", "Prediction"), FieldKind::named, "epsilon, v or v-ztsnr [the model's]",
      "epsilon, v", set_prediction, show_prediction, row_names<predictions>},
+    {"faster", QT_TRANSLATE_NOOP("Settings", "Faster"), FieldKind::named,
+     "yes: take shortcuts that change the picture a little [no]", "no, yes",
+     [](std::string_view called, const QString& text, Settings& s) { s.faster = parse_switch(called, text); },
+     [](const Settings& s) { return QString(s.faster ? "yes" : "no"); }},
 };
 
 constexpr std::pair<const char*, const char*> field_aliases[] = {

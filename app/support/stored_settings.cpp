@@ -27,6 +27,7 @@ void each_stored_setting(auto& settings, const auto& visit) {
     visit("step_seed_offset", settings.step_seed_offset);
     visit("variation_seed", settings.variation_seed);
     visit("variation_strength", settings.variation_strength);
+    visit("faster", settings.faster);
 }
 
 QJsonObject stored_parts(const ModelParts& parts) {
@@ -152,6 +153,8 @@ Settings settings_from_stored(const QJsonObject& stored) {
             value = found.toString().toULongLong();
         else if constexpr (std::is_same_v<Value, int>)
             value = found.toInt(value);
+        else if constexpr (std::is_same_v<Value, bool>)
+            value = found.toBool();
         else
             value = found.toDouble(value);
     });

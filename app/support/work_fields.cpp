@@ -59,12 +59,6 @@ QString show_picture(const Settings& settings) {
     return path_to_qt((settings.source.*Member).filename());
 }
 
-void set_only_masked(std::string_view called, const QString& text, Settings& settings) {
-    if (!read_switch(text))
-        throw unreadable_value(called, text, "Use yes or no.");
-    settings.source.only_masked = *read_switch(text);
-}
-
 void set_margins(std::string_view called, const QString& text, Settings& settings) {
     if (!read_margins(text))
         throw unreadable_value(called, text,
@@ -175,7 +169,10 @@ constexpr SettingField work_settings[] = {
      "How many pixels outside the mask the change fades out [16]", "0, 16, 32",
      set_number<0, Source::max_feather, in_source, &Source::feather>, show_number<in_source, &Source::feather>},
     {"only-masked", QT_TRANSLATE_NOOP("Settings", "Only the masked area"), named,
-     "yes: draw only the mask's surroundings, at --size [no]", "no, yes", set_only_masked,
+     "yes: draw only the mask's surroundings, at --size [no]", "no, yes",
+     [](std::string_view called, const QString& text, Settings& s) {
+         s.source.only_masked = parse_switch(called, text);
+     },
      [](const Settings& s) { return QString(s.source.only_masked ? "yes" : "no"); }},
     {"extend", QT_TRANSLATE_NOOP("Settings", "Margins"), text, "Pixels to add and paint: N, or LEFT,TOP,RIGHT,BOTTOM",
      "64, 128", set_margins, [](const Settings& s) { return margins_text(s.source.margins); }},
@@ -229,6 +226,12 @@ constexpr SettingField work_settings[] = {
 };
 
 } // namespace
+
+bool parse_switch(std::string_view called, const QString& text) {
+    if (const std::optional on = read_switch(text))
+        return *on;
+    throw unreadable_value(called, text, "Use yes or no.");
+}
 
 std::span<const SettingField> work_fields() {
     return work_settings;

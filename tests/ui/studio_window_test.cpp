@@ -2,6 +2,7 @@
 #include "ui/create/styles_dialog.h"
 
 #include <QAccessible>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QListWidget>
 #include <QPlainTextEdit>
@@ -215,6 +216,7 @@ private slots:
         desk_->type("steps", "9");
         desk_->type("count", "3");
         desk_->type("negative", "blur");
+        QTest::keyClick(&desk_->get("faster"), Qt::Key_Space);
         desk_->click("16:9");
         const QString size = desk_->label("size");
         desk_.reset();
@@ -226,6 +228,7 @@ private slots:
         QVERIFY(desk_->get("steps").isVisible());
         QCOMPARE(desk_->get<QSpinBox>("steps").value(), 9);
         QCOMPARE(desk_->get<QSpinBox>("count").value(), 3);
+        QVERIFY(desk_->get<QCheckBox>("faster").isChecked());
     }
 
     void aMissingModelDoesNotTakeTheFormWithIt() {

@@ -48,6 +48,7 @@ AdvancedFold::AdvancedFold(QWidget* parent)
       variationSeed_(new QLineEdit(body_)), weighting_(make_table_combo(body_, "weighting", named_weightings)),
       noise_(make_table_combo(body_, "noise", noises())), vae_(make_combo(body_, "vae")),
       prediction_(make_table_combo(body_, "prediction", predictions())),
+      faster_(new QCheckBox(tr("Faster, and a little different"), body_)),
       rounding_(make_paragraph(body_, {}, "warning")), unseen_(make_paragraph(body_, {}, "hint")) {
     toggle_->setObjectName("advanced");
     toggle_->setCheckable(true);
@@ -56,6 +57,8 @@ AdvancedFold::AdvancedFold(QWidget* parent)
     reset_->setToolTip(tr("Go back to the model's own settings."));
     variationSeed_->setObjectName("variationSeed");
     variationSeed_->setPlaceholderText(tr("Random"));
+    faster_->setObjectName("faster");
+    faster_->setToolTip(tr("Takes shortcuts that change fine detail. Good for drafts; the picture remembers it."));
     rounding_->setObjectName("rounding");
     for (QComboBox* combo : {vae_, prediction_})
         combo->insertItem(0, tr("The model's"), QString());
@@ -75,6 +78,7 @@ AdvancedFold::AdvancedFold(QWidget* parent)
         connect(box, &QDoubleSpinBox::valueChanged, this, &AdvancedFold::changed);
     for (const QComboBox* combo : {sampler_, schedule_, weighting_, noise_, vae_, prediction_})
         connect(combo, &QComboBox::currentIndexChanged, this, &AdvancedFold::changed);
+    connect(faster_, &QCheckBox::toggled, this, &AdvancedFold::changed);
     connect(variationSeed_, &QLineEdit::textChanged, this, &AdvancedFold::changed);
     connect(this, &AdvancedFold::changed, this, &AdvancedFold::refresh);
     setSettings(defaults_);
@@ -116,6 +120,7 @@ void AdvancedFold::layOut() {
         grid->setColumnStretch(i++ % 2, 1);
     }
     grid->addWidget(rounding_, 2, 0, 1, 2);
+    grid->addWidget(faster_, grid->rowCount(), 0, 1, 2);
     grid->addWidget(unseen_, grid->rowCount(), 0, 1, 2);
 
     auto* layout = new QGridLayout(this);
@@ -142,7 +147,8 @@ Settings AdvancedFold::settings() const {
             .variation_strength = variation_->value(),
             .parts = {.vae = path_from_qt(vae_->currentData().toString()),
                       .text_encoders = textEncoders_,
-                      .prediction = prediction_->isEnabledTo(body_) ? chosen_name(prediction_) : ""}};
+                      .prediction = prediction_->isEnabledTo(body_) ? chosen_name(prediction_) : ""},
+            .faster = faster_->isChecked()};
 }
 
 void AdvancedFold::setSettings(const Settings& settings) {
@@ -158,6 +164,7 @@ void AdvancedFold::setSettings(const Settings& settings) {
     choose_name(noise_, settings.noise);
     choose_name(prediction_, settings.parts.prediction);
     chooseVae(settings.parts.vae);
+    faster_->setChecked(settings.faster);
     stepSeedOffset_ = settings.step_seed_offset;
     textEncoders_ = settings.parts.text_encoders;
     emit changed();
@@ -237,10 +244,11 @@ void AdvancedFold::chooseVae(const std::filesystem::path& file) {
 void AdvancedFold::refresh() {
     const Settings now = settings();
     const auto differences = [&](auto... members) { return (... + int{now.*members != defaults_.*members}); };
-    const int changes = differences(&Settings::steps, &Settings::cfg, &Settings::sampler, &Settings::schedule,
-                                    &Settings::clip_skip, &Settings::guidance_rescale, &Settings::weighting,
-                                    &Settings::noise, &Settings::step_seed_offset, &Settings::variation_strength) +
-                        int{!now.parts.vae.empty()} + int{!now.parts.prediction.empty()} + int{!textEncoders_.empty()};
+    const int changes =
+        differences(&Settings::steps, &Settings::cfg, &Settings::sampler, &Settings::schedule, &Settings::clip_skip,
+                    &Settings::guidance_rescale, &Settings::weighting, &Settings::noise, &Settings::step_seed_offset,
+                    &Settings::variation_strength, &Settings::faster) +
+        int{!now.parts.vae.empty()} + int{!now.parts.prediction.empty()} + int{!textEncoders_.empty()};
     const bool open = toggle_->isChecked();
     body_->setVisible(open);
     toggle_->setIcon(named_icon(open ? "down" : "right"));

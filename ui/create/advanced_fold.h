@@ -2,6 +2,7 @@
 
 #include "app/studio/form_state.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
@@ -64,6 +65,7 @@ private:
     QComboBox* noise_;
     QComboBox* vae_;
     QComboBox* prediction_;
+    QCheckBox* faster_;
     QLabel* rounding_;
     QLabel* unseen_; ///< Tells of the settings that have no field.
 };

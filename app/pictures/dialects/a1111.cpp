@@ -109,6 +109,7 @@ PictureRecord read_a1111(const QString& text, const Texts& texts) {
     for (const char* key : {"CFG Rescale", "CFG rescale", "Rescale CFG"})
         if (const std::optional rescale = fields.decimal(key))
             record.guidance_rescale = rescale;
+    record.faster = fields.text("Faster") == "True";
     record.step_seed_offset = fields.seed("ENSD");
     record.variation_seed = fields.seed("Variation seed");
     record.variation_strength = fields.decimal("Variation seed strength");

@@ -84,6 +84,18 @@ private slots:
         VERIFY_CONTAINS(generate({"--like", "first.png", "--model", "starter", "--dry-run"}).err, "Missing: ");
     }
 
+    void fasterIsAskedForAndRemembered() {
+        const QStringList fox{"a fox", "--seed", "1", "--size", "32x32", "--steps", "10", "--backend", "cpu", "--json"};
+        QVERIFY(generate(fox + QStringList{"-o", "exact.png"}).json()["faster"].isNull());
+        QCOMPARE(generate(fox + QStringList{"--faster", "Yes", "-o", "faster.png"}).json()["faster"], true);
+        VERIFY_EXIT(generate({"--like", "faster.png", "-o", "again.png", "--backend", "cpu"}), 0);
+        const QImage faster(*home_ / "faster.png");
+        QCOMPARE(psnr(QImage(*home_ / "again.png"), faster), INFINITY);
+        QVERIFY(std::isfinite(psnr(QImage(*home_ / "exact.png"), faster)));
+        VERIFY_CONTAINS(faster.text("parameters"), "Faster: True");
+        VERIFY_CONTAINS(generate({"a fox", "--faster", "much"}).err, "Use yes or no.");
+    }
+
     void warnsOnceOfSyntaxThatIsLacking() {
         const Outcome outcome = generate({"a {fox|owl} AND snow", "--dry-run"});
         VERIFY_EXIT(outcome, 0);

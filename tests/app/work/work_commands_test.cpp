@@ -186,6 +186,15 @@ private slots:
         const QByteArray stored = read_file(source_file("tests/app/fixtures/record-3.json"));
         const PictureRecord record = read_record(stored).value();
         QVERIFY(record.parent->name == "a.png" && record.controls.at(0).edges == "50-120" && record.dpi == 300);
+        QJsonObject written = QJsonDocument::fromJson(write_record(record)).object();
+        written["version"] = 3;
+        QCOMPARE(QJsonDocument(written), QJsonDocument::fromJson(stored));
+    }
+
+    static void recordFourOpensWhole() {
+        const QByteArray stored = read_file(source_file("tests/app/fixtures/record-4.json"));
+        const PictureRecord record = read_record(stored).value();
+        QVERIFY(record.faster && record.dpi == 300);
         QCOMPARE(QJsonDocument::fromJson(write_record(record)), QJsonDocument::fromJson(stored));
     }
 
