@@ -87,7 +87,7 @@ std::vector<ProductTile> product_tiles(const Gpu& gpu) {
             const std::uint32_t operands = buffers * (rows + cols) * (depth / 8 + 1);
             const std::uint32_t slabs = subgroups * matrix->rows * (cols / col_subgroups / 4 + 1);
             if (fits(gpu, threads, std::max(operands, slabs)) && rows * cols <= threads * max_sums_per_thread &&
-                rows % rows_per_pass == 0 && cols % rows_per_pass == 0)
+                rows_per_pass % 8 == 0 && rows % rows_per_pass == 0 && cols % rows_per_pass == 0)
                 tiles.push_back(
                     {{Shader::product_matrix, {threads, threads, rows, cols, depth, col_subgroups, buffers}},
                      rows,

@@ -75,7 +75,8 @@ Costed cost(Residency& residency, Speeds& speeds, const Pass& pass) {
     if (!found.runs)
         throw Error(Error::Kind::out_of_memory, "The graph does not fit.");
     const double exchange = pass.stage == Stage::conditioning ? 0 : speeds.of_exchange(found.plan);
-    return {pass.stage, found.plan.weights, found.peak_bytes - residency.device().limits().overhead_bytes,
+    const std::uint64_t own = found.peak_bytes - residency.device().limits().overhead_bytes;
+    return {pass.stage, found.plan.weights, std::max(own, std::min(own + pass.bytes_beside, residency.room())),
             found.streamed_bytes, pass.runs * (speeds.of(found.plan, found.pinned_bytes) + exchange)};
 }
 

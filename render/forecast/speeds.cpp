@@ -136,13 +136,11 @@ double Speeds::in_bands(const Graph& graph) {
     return seconds;
 }
 
-// Two writes and a read, as a step has them.
+// Two writes and a read, as a step has them. Further outputs stay on the device.
 double Speeds::of_exchange(const Plan& plan) {
-    double seconds = 3 * figure("round trip", &Stopwatch::round_trip);
-    for (const Plan::Port& output : plan.outputs)
-        seconds += static_cast<double>(output.shape.rows() * output.shape.channels) *
-                   figure("returned value", &Stopwatch::returned_value);
-    return seconds;
+    const Shape& read = plan.outputs.front().shape;
+    return 3 * figure("round trip", &Stopwatch::round_trip) +
+           static_cast<double>(read.rows() * read.channels) * figure("returned value", &Stopwatch::returned_value);
 }
 
 std::uint64_t Speeds::driver_bytes() {

@@ -8,6 +8,9 @@
 namespace tintype {
 namespace {
 
+/// For fewer, rounding a weight costs more than it saves. They are a sample's, so that a batch may be split freely.
+constexpr int least_rough_tokens = 512;
+
 void require_weight(std::string_view op, const WeightPtr& weight, WeightKind kind, Tensor x) {
     if (weight->kind != kind || weight->cols != x.shape().channels || weight->rows % column_multiple != 0)
         throw failure(std::format("{}: a weight of {} by {} does not fit {}.", op, weight->rows, weight->cols,
@@ -40,7 +43,8 @@ Tensor combine(Elementwise::Combine how, Tensor a, Tensor b) {
 Tensor linear(Tensor x, const WeightPtr& weight, const WeightPtr& optional_bias) {
     require_weight(Linear::name, weight, WeightKind::matrix, x);
     Graph& graph = *x.graph;
-    return graph.add(Linear{.rough = graph.rough()}, x.shape().with_channels(static_cast<int>(weight->rows)),
+    return graph.add(Linear{.rough = graph.rough() && x.shape().rows() / x.shape().batch >= least_rough_tokens},
+                     x.shape().with_channels(static_cast<int>(weight->rows)),
                      {x, graph.weight(weight), vector_of(Linear::name, graph, optional_bias, weight->rows)});
 }
 

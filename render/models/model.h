@@ -43,6 +43,7 @@ struct Pass {
     Stage stage;
     std::shared_ptr<const Graph> graph;
     int runs = 1;
+    std::uint64_t bytes_beside = 0; ///< That another pass holds on to meanwhile.
 };
 
 /// What the pipeline needs of a model family. A model holds no device memory.
@@ -55,6 +56,8 @@ public:
     virtual const vae::Decoder& decoder() const = 0;
     /// Whether it must be given Guides::inpainting.
     virtual bool inpaints() const { return false; }
+    /// Whether it takes the shallow steps of Shortcuts.
+    virtual bool reuses_features() const { return false; }
     virtual bool reads_references() const { return false; }
     /// How much of each of its LoRAs found a place.
     virtual std::vector<LoraReport> loras() const = 0;

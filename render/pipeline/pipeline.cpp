@@ -165,7 +165,8 @@ void Pipeline::sample(const Task& task, const Course& course, SamplerState& stat
                 SamplerState ahead = state;
                 do {
                     sampler.advance(ahead, sigmas, denoise, noise);
-                } while (ahead.step + 1 < sigmas.size() && shortcuts_at(settings, ahead.step).shallow);
+                } while (ahead.step + 1 < sigmas.size() && model.reuses_features() &&
+                         shortcuts_at(settings, ahead.step).shallow);
                 state = std::move(ahead);
                 report(Phase::sampling);
             } while (unfinished() && !residency_.crowded());

@@ -15,7 +15,7 @@ constexpr double least_read_together = 4;
 struct ReadingCost {
     ReadingCost(const Model& model, Residency& residency, const Settings& settings) {
         std::map<Stage, double> flops;
-        for (const auto& [stage, graph, runs] : model.passes(residency, settings)) {
+        for (const auto& [stage, graph, runs, beside] : model.passes(residency, settings)) {
             const Plan plan = make_plan(*graph, residency.device());
             flops[stage] += runs * plan.flops;
             input_bytes += stage == Stage::text_encoder ? plan.input_bytes() : 0;

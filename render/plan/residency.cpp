@@ -273,10 +273,10 @@ Footprint Residency::foresee(Stage stage, const Graph& graph) {
             .plan = std::move(choice.plan)};
 }
 
-bool Residency::would_fit(const Graph& graph, const Streaming& streaming) {
+bool Residency::would_fit(const Graph& graph, const Streaming& streaming, std::uint64_t beside) {
     try {
         const Plan plan = make_plan(graph, device_, streaming, caution().block_bytes);
-        return granted_bytes(plan, device_) + weight_bytes_of(plan) <= room() &&
+        return granted_bytes(plan, device_) + weight_bytes_of(plan) + beside <= room() &&
                std::ranges::all_of(plan.arena.block_bytes,
                                    [&](std::uint64_t block) { return block <= caution().block_bytes; });
     } catch (const Error& error) { // One of its tensors is more than the device can hold or address.
@@ -286,12 +286,12 @@ bool Residency::would_fit(const Graph& graph, const Streaming& streaming) {
     }
 }
 
-bool Residency::has_room(const Graph& graph) {
-    return would_fit(graph, {addresses_of(graph.weights())});
+bool Residency::has_room(const Graph& graph, std::uint64_t beside) {
+    return would_fit(graph, {addresses_of(graph.weights())}, beside);
 }
 
-bool Residency::has_room_with_weights(const Graph& graph) {
-    return would_fit(graph, {});
+bool Residency::has_room_with_weights(const Graph& graph, std::uint64_t beside) {
+    return would_fit(graph, {}, beside);
 }
 
 void Residency::require_room(std::uint64_t bytes) const {

@@ -74,9 +74,9 @@ public:
     /// What a stage could use if all weights left that no executable holds, as far as caution allows.
     std::uint64_t room() const { return budget_.trusted_bytes(evictable_bytes()); }
     /// Whether the graph would run in that, if need be with its weights streamed.
-    bool has_room(const Graph& graph);
-    /// Whether it would with all its weights staying on the device.
-    bool has_room_with_weights(const Graph& graph);
+    bool has_room(const Graph& graph, std::uint64_t beside = 0);
+    /// Whether it would with all its weights staying on the device, and so many bytes beside it.
+    bool has_room_with_weights(const Graph& graph, std::uint64_t beside = 0);
     /// Throws out_of_memory if even the driver reports less.
     void require_room(std::uint64_t bytes) const;
 
@@ -100,7 +100,7 @@ private:
     Plan resident_plan(const Graph& graph) const;
     std::uint64_t weight_bytes_of(const Plan& plan) const;
     void claim(Stage stage, const Plan& resident);
-    bool would_fit(const Graph& graph, const Streaming& streaming);
+    bool would_fit(const Graph& graph, const Streaming& streaming, std::uint64_t beside);
     Allowance allowance_in(std::uint64_t room) const;
     Choice decide(Stage stage, const Graph& graph, const Plan& resident, const Ranking& ranking, std::uint64_t room,
                   const std::map<Stage, WeightStore>& stores) const;

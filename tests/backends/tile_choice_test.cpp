@@ -50,6 +50,8 @@ struct Chooser {
         ++timings;
         ProductArguments p{};
         std::memcpy(&p, launch.arguments.data(), sizeof p);
+        if (launch.function == kernels.add_partial_sums)
+            return 2e-6 + 1e-12 * p.splits * p.rows * p.outputs;
         const bool large = launch.function == kernels.products.front().function;
         const double block = (large ? slowness * 128 * 128 : 64 * 64) * p.inputs * 1e-12;
         return 2e-6 + static_cast<double>(divide_up(launch.grid[0], multiprocessors)) * block;

@@ -8,8 +8,8 @@ extern "C" const std::byte tintype_cuda_kernels_eight_bit[];
 namespace tintype::cuda {
 namespace {
 
-/// A weight has one layout, so both operands are rounded anew in each run. For smaller sides that does not pay.
-constexpr int least_side = 512;
+/// A weight has one layout, so both operands are rounded anew in each run. For fewer that does not pay.
+constexpr int least_outputs = 512;
 
 struct EightBitModule {
     EightBitModule(const gpu::Driver& driver, bool async_copies)
@@ -32,8 +32,7 @@ public:
 
     std::optional<gpu::Lowered> product(const gpu::ProductArguments& p, bool rough) override {
         using namespace eight_bit;
-        if (!rough || std::min(p.rows, p.outputs << p.gated) < least_side || p.inputs % run_values != 0 ||
-            p.inputs > max_inputs)
+        if (!rough || p.outputs << p.gated < least_outputs || p.inputs % run_values != 0 || p.inputs > max_inputs)
             return {};
         const EightBitModule& kernels = module_ ? *module_ : module_.emplace(driver_, async_copies_);
         const std::int64_t rows = p.rows + (p.outputs << p.gated);

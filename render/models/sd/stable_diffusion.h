@@ -23,6 +23,7 @@ public:
     const UNet& unet() const { return *unet_; }
     const vae::Decoder& decoder() const override { return *decoder_; }
     bool inpaints() const override { return unet_->config().inpaints; }
+    bool reuses_features() const override { return true; }
     bool zeros_for_empty_negative() const { return zeros_for_empty_negative_; }
     std::vector<LoraReport> loras() const override { return loras_; }
     Embeddings embeddings(std::span<const NamedEmbedding> files) const { return read_embeddings(text_side_, files); }

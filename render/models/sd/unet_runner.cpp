@@ -61,11 +61,9 @@ std::vector<Pass> unet_passes(Residency& residency, const UNet& unet, const Shap
     std::vector<Pass> passes{{Stage::conditioning, per_prompt}, {Stage::conditioning, per_schedule}};
     for (const Shortcuts& kind : std::set(calls.begin(), calls.end())) {
         const int prompts = kind.unguided ? 1 : latents.batch;
-        auto step = whole_step(residency, plan, prompts);
-        if (kind.shallow)
-            step = std::make_shared<StepGraph>(step->activations(), plan, step->batch, step.get());
-        passes.push_back(
-            {Stage::denoiser, step, static_cast<int>(std::ranges::count(calls, kind)) * prompts / step->batch});
+        const auto [whole, shallow, shallow_bytes] = Steps::chosen(residency, plan, prompts);
+        const int runs = static_cast<int>(std::ranges::count(calls, kind)) * prompts / whole->batch;
+        passes.push_back({Stage::denoiser, kind.shallow ? shallow : whole, runs, kind.shallow ? 0 : shallow_bytes});
     }
     return passes;
 }
@@ -112,13 +110,13 @@ Executable UNetRunner::load(const StepGraph& graph, const std::stop_token& stop)
 void UNetRunner::load(const std::stop_token& stop) {
     whole_.reset();
     shallow_.reset();
-    const auto graph = whole_step(residency_, plan_, prompt_count());
-    if (plan_.ever.shallow) {
-        if (const auto [batch, height, width, channels] = graph->deep; !deep_)
-            deep_.emplace(residency_.device(), Shape{prompts_.batch(), height, width, channels}, graph->activations());
-        shallow_.emplace(load({graph->activations(), plan_, graph->batch, graph.get()}, stop));
+    const Steps steps = Steps::chosen(residency_, plan_, prompt_count());
+    if (steps.shallow) {
+        if (const auto [batch, height, width, channels] = steps.whole->deep; !deep_)
+            deep_.emplace(residency_.device(), Shape{prompts_.batch(), height, width, channels}, times_.dtype());
+        shallow_.emplace(load(*steps.shallow, stop));
     }
-    whole_.emplace(load(*graph, stop));
+    whole_.emplace(load(*steps.whole, stop));
 }
 
 void UNetRunner::write_steering(const Executable& executable) const {

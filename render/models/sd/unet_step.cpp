@@ -24,16 +24,29 @@ StepGraph::StepGraph(DType dtype, const StepPlan& plan, int prompts, const StepG
         output(outputs.deep);
 }
 
-std::shared_ptr<const StepGraph> whole_step(Residency& residency, const StepPlan& plan, int prompts) {
-    const auto graph_for = [&](int batch) {
-        return std::make_shared<const StepGraph>(residency.activations(Stage::denoiser), plan, batch);
+Steps Steps::chosen(Residency& residency, const StepPlan& plan, int prompts) {
+    const auto steps_for = [&](int batch) {
+        const DType dtype = residency.activations(Stage::denoiser);
+        Steps steps{std::make_shared<StepGraph>(dtype, plan, batch)};
+        if (plan.ever.shallow) {
+            steps.shallow = std::make_shared<StepGraph>(dtype, plan, batch, steps.whole.get());
+            const Shape& deep = steps.whole->deep;
+            // It has its batch's as an input, and all prompts' are kept.
+            const auto features = static_cast<std::size_t>((batch + prompts) * deep.rows() / batch * deep.channels);
+            steps.shallow_bytes =
+                make_plan(*steps.shallow, residency.device()).working_bytes() + bytes_of(dtype, features);
+        }
+        return steps;
     };
-    auto together = graph_for(prompts);
-    if (prompts == 1 || residency.has_room_with_weights(*together))
+    const auto fits_with_weights = [&](const Steps& steps) {
+        return residency.has_room_with_weights(*steps.whole, steps.shallow_bytes);
+    };
+    Steps together = steps_for(prompts);
+    if (prompts == 1 || fits_with_weights(together))
         return together;
     // If weights must be streamed either way, a whole batch passes over them only once.
-    auto alone = graph_for(1);
-    return residency.has_room_with_weights(*alone) || !residency.has_room(*together) ? alone : together;
+    Steps alone = steps_for(1);
+    return fits_with_weights(alone) || !residency.has_room(*together.whole, together.shallow_bytes) ? alone : together;
 }
 
 } // namespace tintype::sd

@@ -12,7 +12,7 @@ struct StepPlan {
     int height, width;        ///< Of the latent.
     Shape times, keys;        ///< As projected, for all the prompts.
     std::vector<bool> steers; ///< For each ControlNet.
-    Shortcuts ever;           ///< Those that some step takes.
+    Shortcuts ever;           ///< Whether any step is rough, or shallow.
 };
 
 /// One call of the UNet, on some of the prompts. If any step is shallow, a whole one also gives its deep features.
@@ -28,7 +28,13 @@ struct StepGraph : Graph {
     Shape deep;
 };
 
-/// For so many prompts together, or for one at a time where those do not fit, or would crowd out weights.
-std::shared_ptr<const StepGraph> whole_step(Residency& residency, const StepPlan& plan, int prompts);
+/// The calls for so many prompts together, or for one at a time where those do not fit, or would crowd out weights.
+struct Steps {
+    static Steps chosen(Residency& residency, const StepPlan& plan, int prompts);
+
+    std::shared_ptr<const StepGraph> whole;
+    std::shared_ptr<const StepGraph> shallow{}; ///< Null if no step is.
+    std::uint64_t shallow_bytes = 0;            ///< What it and the deep features hold while the whole one runs.
+};
 
 } // namespace tintype::sd

@@ -139,7 +139,7 @@ private slots:
             Settings settings = fast_fox();
             settings.faster = faster;
             double flops = 0;
-            for (const auto& [stage, graph, runs] : model->passes(residency, settings))
+            for (const auto& [stage, graph, runs, beside] : model->passes(residency, settings))
                 flops += stage == Stage::denoiser ? runs * make_plan(*graph, device_).flops : 0;
             return flops;
         };

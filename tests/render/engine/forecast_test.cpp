@@ -75,7 +75,9 @@ private slots:
                                                         {"klein4b", 1024, 1, 34.82},
                                                         {"flux1", 1024, 1, 74.38}}) {
             const Settings settings{.prompt = "a fox", .steps = 1, .cfg = double(cfg), .width = side, .height = side};
-            double work = 0;
+            // PyTorch does these for both guidance halves: two convolutions, five linear layers and one attention.
+            const double tokens = side * side / 64.0, width = 320;
+            double work = cfg > 1 ? tokens * width * (2 * (2 * 9 + 5) * width + 4 * tokens) / 1e12 : 0;
             for (const Pass& pass : published_model(name, source)->passes(residency, settings))
                 work += pass.stage == Stage::text_encoder ? 0 : pass.runs * teraflops(*pass.graph);
             QVERIFY2(std::abs(work / expected - 1) < 0.01, std::format("{}: {}", name, work).c_str());

@@ -69,7 +69,8 @@ std::unique_ptr<Graph> unet_step(const sd::UNetConfig& config, int side) {
     const Shape time = unet.project_time(rows(1, config.base_channels()), {}, rows(1, config.added_width)).shape();
     auto graph = std::make_unique<Graph>(DType::f16);
     graph->output(unet(graph->input({2, side, side, 8}), graph->input(time),
-                       {graph->input(keys), graph->input({.batch = 2}, DType::i32)}));
+                       {graph->input(keys), graph->input({.batch = 2}, DType::i32)})
+                      .prediction);
     return graph;
 }
 
