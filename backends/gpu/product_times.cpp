@@ -1,5 +1,6 @@
 #include "backends/gpu/product_times.h"
 
+#include "backends/api/plugin.h"
 #include "backends/gpu/tile_choice.h"
 #include "backends/platform/cache_file.h"
 #include "backends/platform/install.h"
@@ -14,6 +15,7 @@ constexpr int times_version = 1;
 
 /// Each row of a trial's operands starts one cache line after the last, so that a few megabytes serve any card.
 constexpr int overlapping_stride = 8;
+constexpr std::size_t repeats = 6;
 constexpr int column_tiles = 4;
 constexpr int trial_splits = 4;
 constexpr int trial_side = 512;
@@ -47,11 +49,11 @@ ProductTimes::ProductTimes(Driver& driver, Stream stream, const KernelSet& kerne
         std::memcpy(seconds_.data(), saved.data(), saved.size());
         return;
     }
-    measure(driver, stream, kernels, stopwatch);
-    file.write({reinterpret_cast<const char*>(seconds_.data()), count * sizeof(double)});
+    if (measure(driver, stream, kernels, stopwatch))
+        file.write({reinterpret_cast<const char*>(seconds_.data()), count * sizeof(double)});
 }
 
-void ProductTimes::measure(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch) {
+bool ProductTimes::measure(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch) {
     constexpr std::uint64_t tallest_tile = 256, sum_bytes = sizeof(float) * trial_splits * trial_side * trial_side;
     const int multiprocessors = kernels.card.multiprocessors;
     const std::uint64_t bytes = std::max(sum_bytes, (most_blocks * multiprocessors / column_tiles + 4) * tallest_tile *
@@ -59,10 +61,7 @@ void ProductTimes::measure(Driver& driver, Stream stream, const KernelSet& kerne
     const std::shared_ptr memory = driver.allocate(2 * bytes);
     fill_with_noise(driver, stream, *memory, bytes);
     const Rows operand{*memory, overlapping_stride}, result{*memory + bytes, overlapping_stride};
-    const auto seconds_of = [&](const Launch& launch) {
-        constexpr std::size_t repeats = 6;
-        return stopwatch(std::vector(repeats, launch)) / repeats;
-    };
+    const auto seconds_of = [&](const Launch& launch) { return stopwatch(std::vector(repeats, launch)) / repeats; };
     const auto time_tiles = [&](const TiledKernel<ProductTile>& kernel, int blocks, int depth) {
         const int row_tiles = std::max(1, blocks * multiprocessors / column_tiles);
         return seconds_of(product_launch(kernels, kernel,
@@ -77,23 +76,27 @@ void ProductTimes::measure(Driver& driver, Stream stream, const KernelSet& kerne
                                           .taps = 1,
                                           .splits = 1}));
     };
-
-    // An idle card takes a moment to raise its clocks.
-    for (double warmed = 0; warmed < 2e-3;)
-        warmed += std::max(1e-4, time_tiles(kernels.products.front(), most_blocks, depths.back()));
-    for (const TiledKernel<ProductTile>& kernel : kernels.products)
-        for (int blocks = 1; blocks <= int{most_blocks}; ++blocks)
-            for (const int depth : depths)
-                seconds_.push_back(time_tiles(kernel, blocks, depth));
-
     const auto time_adding = [&](int rows) {
         return seconds_of(adding_launch(
             kernels.add_partial_sums,
             {.out = result, .partial_sums = *memory, .rows = rows, .outputs = trial_side, .splits = trial_splits}));
     };
+
+    // An idle card takes a moment to raise its clocks.
+    for (double warmed = 0; warmed < 2e-3;)
+        warmed += std::max(1e-4, time_tiles(kernels.products.front(), most_blocks, depths.back()));
+    bool was_busy = false;
+    for (const TiledKernel<ProductTile>& kernel : kernels.products) {
+        was_busy |= repeats * time_adding(1) > busy_answer_seconds;
+        for (int blocks = 1; blocks <= int{most_blocks}; ++blocks)
+            for (const int depth : depths)
+                seconds_.push_back(time_tiles(kernel, blocks, depth));
+    }
+
     const double least = time_adding(1), more = std::max(0.0, time_adding(trial_side) - least);
     // Half of the traffic is in writing the sums, which this leaves out.
     seconds_.insert(seconds_.end(), {least, 2 * more / (trial_splits * trial_side * trial_side)});
+    return !was_busy;
 }
 
 double ProductTimes::of_tiles(std::size_t kernel, std::int64_t blocks, std::int64_t depth) const {

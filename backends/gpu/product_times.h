@@ -7,7 +7,8 @@
 namespace tintype::gpu {
 
 /// How fast this very card is with each tile of the product. It is timed when a large product first needs it, which
-/// takes about a tenth of a second, and the figures are kept on disk. So a new size times nothing.
+/// takes about a tenth of a second, and the figures are kept on disk unless the card was busy. A new size times
+/// nothing.
 class ProductTimes {
 public:
     /// The seconds that these launches take, one after another.
@@ -24,7 +25,8 @@ private:
     static constexpr std::size_t most_blocks = 4;
     static constexpr std::array<int, 2> depths{512, 2048};
 
-    void measure(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch);
+    /// False if the card was busy.
+    bool measure(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch);
 
     /// By kernel, blocks and depth. Then come the least addition, and each further partial sum.
     std::vector<double> seconds_;

@@ -53,7 +53,6 @@ public:
         return best_of(2, std::vector(repeats, dispatch)) / static_cast<double>(repeats);
     }
 
-private:
     double best_of(int runs, const std::vector<Dispatch>& dispatches) const {
         const VulkanRecording recording(gpu_, pipelines_, dispatches, std::numeric_limits<double>::infinity());
         double best = std::numeric_limits<double>::infinity();
@@ -66,6 +65,7 @@ private:
         return best;
     }
 
+private:
     const Gpu& gpu_;
     Pipelines& pipelines_;
     std::array<std::unique_ptr<VulkanBuffer>, 2> buffers_;
@@ -80,19 +80,27 @@ Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing)
         std::memcpy(&figures_, saved.data(), sizeof figures_);
         return;
     }
-    measure(gpu, pipelines);
-    file.write({reinterpret_cast<const char*>(&figures_), sizeof figures_});
+    if (measure(gpu, pipelines) || gpu.adapter.is_software()) // That one always shares its processor.
+        file.write({reinterpret_cast<const char*>(&figures_), sizeof figures_});
 }
 
-void Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
+bool Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
     std::vector<Kernel> kernels{{Shader::add_partial_sums}};
     std::ranges::transform(tiles_, std::back_inserter(kernels),
                            [](const ProductTile& tile) { return product_kernel(tile, 1); });
     pipelines.prepare(kernels);
     const Stopwatch stopwatch(gpu, pipelines);
 
+    constexpr std::int64_t side = 1024;
+    const auto adding = [&](std::int64_t rows) {
+        const Op op = stopwatch.linear(rows, side, column_multiple);
+        return adding_dispatch(product_dispatch(op, {&tiles_.front(), 4}, 0, rows), rows, side);
+    };
+
+    bool was_busy = false;
     for (std::size_t t = 0; t < tiles_.size(); ++t) {
         const ProductTile& tile = tiles_[t];
+        was_busy |= stopwatch.best_of(3, {adding(1)}) > busy_answer_seconds;
         for (std::size_t d = 0; d < depths.size(); ++d) {
             Times& times = figures_.products.at(t).at(d);
             for (std::size_t i = 0; i < times.size(); ++i) {
@@ -110,14 +118,10 @@ void Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
         }
     }
 
-    constexpr std::int64_t side = 1024;
-    const auto adding = [&](std::int64_t rows) {
-        const Op op = stopwatch.linear(rows, side, column_multiple);
-        return stopwatch.seconds(adding_dispatch(product_dispatch(op, {&tiles_.front(), 4}, 0, rows), rows, side));
-    };
-    figures_.adding = adding(1);
+    figures_.adding = stopwatch.seconds(adding(1));
     // Half of the traffic is in writing the sums, which this leaves out.
-    figures_.adding_each_sum = 2 * std::max(0.0, adding(side) - figures_.adding) / (4 * side * side);
+    figures_.adding_each_sum = 2 * std::max(0.0, stopwatch.seconds(adding(side)) - figures_.adding) / (4 * side * side);
+    return !was_busy;
 }
 
 double Tuning::seconds(const Op& op, std::size_t tile_index, std::uint32_t splits) const {

@@ -30,7 +30,8 @@ private:
         double flops_per_second;
     };
 
-    void measure(Gpu& gpu, Pipelines& pipelines);
+    /// False if the device was busy.
+    bool measure(Gpu& gpu, Pipelines& pipelines);
     double seconds(const Op& op, std::size_t tile_index, std::uint32_t splits) const;
 
     Pacing pacing_;

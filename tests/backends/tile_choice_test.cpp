@@ -60,7 +60,7 @@ struct Chooser {
     /// The tile's side, and the splits.
     std::pair<int, int> operator()(const ProductArguments& p) {
         const auto stopwatch = [&](std::span<const Launch> launches) {
-            return static_cast<double>(launches.size()) * seconds_of(launches.front());
+            return static_cast<double>(launches.size()) * seconds_of(launches.front()) + waiting;
         };
         const auto on_demand = [&]() -> const ProductTimes& {
             return times ? *times : times.emplace(card, nullptr, kernels, stopwatch);
@@ -73,6 +73,7 @@ struct Chooser {
     double slowness;
     KernelSet kernels{card, nullptr, DType::f16};
     std::optional<ProductTimes> times;
+    double waiting = 0; ///< For another program.
     int timings = 0;
 };
 
@@ -97,6 +98,13 @@ private slots:
         QCOMPARE_GT(first.timings, 0);
         QCOMPARE(later(square).first, 128);
         QCOMPARE(later.timings, 0);
+    }
+
+    static void whatWasTimedOnABusyCardIsNotKept() {
+        Chooser busy("card", 0.8), later("card", 1.2);
+        busy.waiting = 2e-3;
+        busy(square);
+        QCOMPARE(later(square).first, 64);
     }
 
     static void aDeepSumForFewTilesIsSplitUnlessItIsGated() {
