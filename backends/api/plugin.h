@@ -48,10 +48,6 @@ struct NoDriver : Error {
     NoDriver() : Error(Kind::device_lost, "The graphics card or its driver is gone.") {}
 };
 
-/// If a device takes longer than this to answer a launch that does nothing, it is serving another program too. What
-/// is timed then is not worth keeping.
-constexpr double busy_answer_seconds = 5e-4;
-
 namespace plugin {
 
 const BackendTable* table();

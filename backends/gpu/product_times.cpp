@@ -1,9 +1,8 @@
 #include "backends/gpu/product_times.h"
 
-#include "backends/api/plugin.h"
 #include "backends/gpu/tile_choice.h"
-#include "backends/platform/cache_file.h"
 #include "backends/platform/install.h"
+#include "backends/platform/timings_file.h"
 
 #include <cmath>
 #include <format>
@@ -25,7 +24,7 @@ std::string file_name(const KernelSet& kernels) {
                                   name_of(kernels.activations));
     for (const auto& [tile, function, threads, resident_blocks] : kernels.products)
         key += std::format(" {}x{}x{} {} {}", tile.rows, tile.cols, tile.depth, threads, resident_blocks);
-    return std::format("speeds/tiles-{:016x}", std::hash<std::string>()(key));
+    return std::format("tiles-{:016x}", std::hash<std::string>()(key));
 }
 
 /// A card runs faster on zeros. These are small numbers of either sign, in f16 and in bf16.
@@ -41,62 +40,79 @@ void fill_with_noise(const Driver& driver, Stream stream, Address to, std::uint6
 
 } // namespace
 
-ProductTimes::ProductTimes(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch) {
-    const CacheFile file(file_name(kernels), times_version);
-    const std::size_t count = kernels.products.size() * most_blocks * depths.size() + 2;
-    if (const std::string saved = file.read(); saved.size() == count * sizeof(double)) {
-        seconds_.resize(count);
-        std::memcpy(seconds_.data(), saved.data(), saved.size());
-        return;
+/// Launches on made-up operands, each timed in seconds.
+class ProductTimes::Trials {
+public:
+    Trials(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch)
+        : kernels_(kernels), stopwatch_(stopwatch) {
+        constexpr std::uint64_t tallest_tile = 256, sum_bytes = sizeof(float) * trial_splits * trial_side * trial_side;
+        const std::uint64_t most_rows = (most_blocks * kernels.card.multiprocessors / column_tiles + 4) * tallest_tile;
+        const std::uint64_t bytes = std::max(sum_bytes, most_rows * overlapping_stride * vector_bytes);
+        memory_ = driver.allocate(2 * bytes);
+        fill_with_noise(driver, stream, *memory_, bytes);
+        result_ = {*memory_ + bytes, overlapping_stride};
     }
-    if (measure(driver, stream, kernels, stopwatch))
-        file.write({reinterpret_cast<const char*>(seconds_.data()), count * sizeof(double)});
-}
 
-bool ProductTimes::measure(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch) {
-    constexpr std::uint64_t tallest_tile = 256, sum_bytes = sizeof(float) * trial_splits * trial_side * trial_side;
-    const int multiprocessors = kernels.card.multiprocessors;
-    const std::uint64_t bytes = std::max(sum_bytes, (most_blocks * multiprocessors / column_tiles + 4) * tallest_tile *
-                                                        overlapping_stride * vector_bytes);
-    const std::shared_ptr memory = driver.allocate(2 * bytes);
-    fill_with_noise(driver, stream, *memory, bytes);
-    const Rows operand{*memory, overlapping_stride}, result{*memory + bytes, overlapping_stride};
-    const auto seconds_of = [&](const Launch& launch) { return stopwatch(std::vector(repeats, launch)) / repeats; };
-    const auto time_tiles = [&](const TiledKernel<ProductTile>& kernel, int blocks, int depth) {
-        const int row_tiles = std::max(1, blocks * multiprocessors / column_tiles);
-        return seconds_of(product_launch(kernels, kernel,
+    double tiles(const TiledKernel<ProductTile>& kernel, int blocks, int depth) const {
+        const Rows operand{*memory_, overlapping_stride};
+        const int row_tiles = std::max(1, blocks * kernels_.card.multiprocessors / column_tiles);
+        return seconds_of(product_launch(kernels_, kernel,
                                          {.x = operand,
                                           .weight = operand,
                                           .bias = operand,
                                           .residual = operand,
-                                          .out = result,
+                                          .out = result_,
                                           .rows = row_tiles * kernel.tile.rows,
                                           .outputs = column_tiles * kernel.tile.cols,
                                           .inputs = depth,
                                           .taps = 1,
                                           .splits = 1}));
-    };
-    const auto time_adding = [&](int rows) {
-        return seconds_of(adding_launch(
-            kernels.add_partial_sums,
-            {.out = result, .partial_sums = *memory, .rows = rows, .outputs = trial_side, .splits = trial_splits}));
-    };
-
-    // An idle card takes a moment to raise its clocks.
-    for (double warmed = 0; warmed < 2e-3;)
-        warmed += std::max(1e-4, time_tiles(kernels.products.front(), most_blocks, depths.back()));
-    bool was_busy = false;
-    for (const TiledKernel<ProductTile>& kernel : kernels.products) {
-        was_busy |= repeats * time_adding(1) > busy_answer_seconds;
-        for (int blocks = 1; blocks <= int{most_blocks}; ++blocks)
-            for (const int depth : depths)
-                seconds_.push_back(time_tiles(kernel, blocks, depth));
     }
 
-    const double least = time_adding(1), more = std::max(0.0, time_adding(trial_side) - least);
+    double adding(int rows) const {
+        return seconds_of(adding_launch(
+            kernels_.add_partial_sums,
+            {.out = result_, .partial_sums = *memory_, .rows = rows, .outputs = trial_side, .splits = trial_splits}));
+    }
+
+    double answer() const { return repeats * adding(1); }
+
+private:
+    double seconds_of(const Launch& launch) const { return stopwatch_(std::vector(repeats, launch)) / repeats; }
+
+    const KernelSet& kernels_;
+    const Stopwatch& stopwatch_;
+    std::shared_ptr<const Address> memory_;
+    Rows result_{};
+};
+
+ProductTimes::ProductTimes(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch)
+    : seconds_(kernels.products.size() * most_blocks * depths.size() + 2) {
+    const TimingsFile file(file_name(kernels), times_version);
+    const auto bytes = std::as_writable_bytes(std::span(seconds_));
+    const auto trials = [&] { return Trials(driver, stream, kernels, stopwatch); };
+    if (!file.read(bytes, [&] { return trials().answer(); }))
+        file.write(bytes, measure(trials(), kernels));
+}
+
+double ProductTimes::measure(const Trials& trials, const KernelSet& kernels) {
+    // An idle card takes a moment to raise its clocks.
+    for (double warmed = 0; warmed < 2e-3;)
+        warmed += std::max(1e-4, trials.tiles(kernels.products.front(), most_blocks, depths.back()));
+    auto figure = seconds_.begin();
+    double slowest_answer = 0;
+    for (const TiledKernel<ProductTile>& kernel : kernels.products) {
+        slowest_answer = std::max(slowest_answer, trials.answer());
+        for (int blocks = 1; blocks <= int{most_blocks}; ++blocks)
+            for (const int depth : depths)
+                *figure++ = trials.tiles(kernel, blocks, depth);
+    }
+
+    const double least = trials.adding(1), more = std::max(0.0, trials.adding(trial_side) - least);
+    *figure++ = least;
     // Half of the traffic is in writing the sums, which this leaves out.
-    seconds_.insert(seconds_.end(), {least, 2 * more / (trial_splits * trial_side * trial_side)});
-    return !was_busy;
+    *figure = 2 * more / (trial_splits * trial_side * trial_side);
+    return slowest_answer;
 }
 
 double ProductTimes::of_tiles(std::size_t kernel, std::int64_t blocks, std::int64_t depth) const {

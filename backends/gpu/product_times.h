@@ -7,8 +7,7 @@
 namespace tintype::gpu {
 
 /// How fast this very card is with each tile of the product. It is timed when a large product first needs it, which
-/// takes about a tenth of a second, and the figures are kept on disk unless the card was busy. A new size times
-/// nothing.
+/// takes about a tenth of a second, and the figures are kept on disk. So a new size times nothing.
 class ProductTimes {
 public:
     /// The seconds that these launches take, one after another.
@@ -22,11 +21,13 @@ public:
     double of_partial_sums(std::int64_t count) const;
 
 private:
+    class Trials;
+
     static constexpr std::size_t most_blocks = 4;
     static constexpr std::array<int, 2> depths{512, 2048};
 
-    /// False if the card was busy.
-    bool measure(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch);
+    /// Gives the slowest answer, as TimingsFile asks.
+    double measure(const Trials& trials, const KernelSet& kernels);
 
     /// By kernel, blocks and depth. Then come the least addition, and each further partial sum.
     std::vector<double> seconds_;

@@ -1,7 +1,7 @@
 # The headers here say what Tintype asks of a system, and each folder answers for one.
 add_library(tintype_platform STATIC
     adapters.cpp amd_clocks.cpp amd_gpus.cpp cache_file.cpp child_process.cpp drivers.cpp graphics.cpp install.cpp
-    system_files.cpp)
+    system_files.cpp timings_file.cpp)
 
 function(tintype_platform_folder folder)
     list(TRANSFORM ARGN PREPEND ${folder}/)

@@ -12,7 +12,7 @@ function(tintype_shader name source version)
 endfunction()
 
 tintype_backend(vulkan
-    adapter.cpp backend.cpp cache_file.cpp dispatch.cpp gpu.cpp instance.cpp lowering.cpp pipelines.cpp product.cpp
+    adapter.cpp backend.cpp cache_name.cpp dispatch.cpp gpu.cpp instance.cpp lowering.cpp pipelines.cpp product.cpp
     queue.cpp recording.cpp shaders.cpp tiles.cpp tuning.cpp weights.cpp whole_groups.cpp)
 target_include_directories(tintype_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tintype_vulkan SYSTEM PRIVATE ${TINTYPE_VULKAN_HEADERS})

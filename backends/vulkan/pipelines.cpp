@@ -1,5 +1,6 @@
 #include "backends/vulkan/pipelines.h"
 
+#include "backends/vulkan/cache_name.h"
 #include "backends/vulkan/shaders.h"
 
 #include <future>
@@ -7,11 +8,12 @@
 namespace tintype::vulkan {
 namespace {
 
+constexpr int pipelines_version = 1;
 constexpr std::uint32_t first_shared_constant = 10; // shaders/common.glsl, then shaders/matrix.glsl
 
 } // namespace
 
-Pipelines::Pipelines(const Gpu& gpu) : gpu_(gpu), file_(gpu, "pipelines") {
+Pipelines::Pipelines(const Gpu& gpu) : gpu_(gpu), file_("vulkan/" + cache_name(gpu) + ".pipelines", pipelines_version) {
     const Instance& vk = gpu.vk;
     const std::string saved = file_.read();
     saved_bytes_ = saved.size();

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "backends/vulkan/cache_file.h"
+#include "backends/platform/cache_file.h"
 #include "backends/vulkan/dispatch.h"
+#include "backends/vulkan/gpu.h"
 
 #include <map>
 

@@ -1,5 +1,7 @@
 #include "backends/vulkan/tuning.h"
 
+#include "backends/platform/timings_file.h"
+#include "backends/vulkan/cache_name.h"
 #include "backends/vulkan/recording.h"
 
 #include <chrono>
@@ -9,6 +11,7 @@
 namespace tintype::vulkan {
 namespace {
 
+constexpr int timings_version = 1;
 constexpr std::uint32_t max_splits = 16;
 constexpr std::uint64_t max_partial_bytes = std::uint64_t{64} << 20;
 /// A device that takes this long is full, and more workgroups take longer in proportion.
@@ -24,6 +27,8 @@ void remove_outliers(std::span<double> times, std::span<const std::uint32_t> cou
 class Stopwatch {
 public:
     static constexpr std::uint32_t column_tiles = 16;
+    static constexpr std::int64_t side = 1024;
+    static constexpr std::uint32_t splits = 4;
 
     Stopwatch(Gpu& gpu, Pipelines& pipelines) : gpu_(gpu), pipelines_(pipelines) {
         CommandQueue& queue = gpu.queue(Queue::compute);
@@ -44,6 +49,13 @@ public:
         return {Linear{}, view(rows, cols, 1), {view(rows, depth, 0), view(cols, depth, 0)}, view(0, 0, 0)};
     }
 
+    Dispatch adding(const ProductTile& tile, std::int64_t rows) const {
+        const Op op = linear(rows, side, column_multiple);
+        return adding_dispatch(product_dispatch(op, {&tile, splits}, 0, rows), rows, side);
+    }
+
+    double answer(const ProductTile& tile) const { return best_of(3, {adding(tile, 1)}); }
+
     /// A short dispatch is repeated, so that the cost of submitting it does not count.
     double seconds(const Dispatch& dispatch) const {
         const double once = best_of(1, std::vector(1, dispatch));
@@ -53,6 +65,7 @@ public:
         return best_of(2, std::vector(repeats, dispatch)) / static_cast<double>(repeats);
     }
 
+private:
     double best_of(int runs, const std::vector<Dispatch>& dispatches) const {
         const VulkanRecording recording(gpu_, pipelines_, dispatches, std::numeric_limits<double>::infinity());
         double best = std::numeric_limits<double>::infinity();
@@ -65,7 +78,6 @@ public:
         return best;
     }
 
-private:
     const Gpu& gpu_;
     Pipelines& pipelines_;
     std::array<std::unique_ptr<VulkanBuffer>, 2> buffers_;
@@ -75,32 +87,25 @@ private:
 
 Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing)
     : pacing_(pacing), tiles_(product_tiles(gpu)), wide_tile_(wide_product_tile(gpu)) {
-    const CacheFile file(gpu, "timings");
-    if (const std::string saved = file.read(); saved.size() == sizeof figures_) {
-        std::memcpy(&figures_, saved.data(), sizeof figures_);
+    const TimingsFile file("vulkan-tiles-" + cache_name(gpu), timings_version);
+    const auto bytes = std::as_writable_bytes(std::span(&figures_, 1));
+    if (file.read(bytes, [&] { return Stopwatch(gpu, pipelines).answer(tiles_.front()); }))
         return;
-    }
-    if (measure(gpu, pipelines) || gpu.adapter.is_software()) // That one always shares its processor.
-        file.write({reinterpret_cast<const char*>(&figures_), sizeof figures_});
+    const double slowest_answer = measure(gpu, pipelines);
+    file.write(bytes, gpu.adapter.is_software() ? 0 : slowest_answer); // That one always shares its processor.
 }
 
-bool Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
+double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
     std::vector<Kernel> kernels{{Shader::add_partial_sums}};
     std::ranges::transform(tiles_, std::back_inserter(kernels),
                            [](const ProductTile& tile) { return product_kernel(tile, 1); });
     pipelines.prepare(kernels);
     const Stopwatch stopwatch(gpu, pipelines);
 
-    constexpr std::int64_t side = 1024;
-    const auto adding = [&](std::int64_t rows) {
-        const Op op = stopwatch.linear(rows, side, column_multiple);
-        return adding_dispatch(product_dispatch(op, {&tiles_.front(), 4}, 0, rows), rows, side);
-    };
-
-    bool was_busy = false;
+    double slowest_answer = 0;
     for (std::size_t t = 0; t < tiles_.size(); ++t) {
         const ProductTile& tile = tiles_[t];
-        was_busy |= stopwatch.best_of(3, {adding(1)}) > busy_answer_seconds;
+        slowest_answer = std::max(slowest_answer, stopwatch.answer(tile));
         for (std::size_t d = 0; d < depths.size(); ++d) {
             Times& times = figures_.products.at(t).at(d);
             for (std::size_t i = 0; i < times.size(); ++i) {
@@ -118,10 +123,12 @@ bool Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
         }
     }
 
-    figures_.adding = stopwatch.seconds(adding(1));
+    constexpr std::int64_t side = Stopwatch::side;
+    figures_.adding = stopwatch.seconds(stopwatch.adding(tiles_.front(), 1));
+    const double more = std::max(0.0, stopwatch.seconds(stopwatch.adding(tiles_.front(), side)) - figures_.adding);
     // Half of the traffic is in writing the sums, which this leaves out.
-    figures_.adding_each_sum = 2 * std::max(0.0, stopwatch.seconds(adding(side)) - figures_.adding) / (4 * side * side);
-    return !was_busy;
+    figures_.adding_each_sum = 2 * more / (Stopwatch::splits * side * side);
+    return slowest_answer;
 }
 
 double Tuning::seconds(const Op& op, std::size_t tile_index, std::uint32_t splits) const {

@@ -30,8 +30,8 @@ private:
         double flops_per_second;
     };
 
-    /// False if the device was busy.
-    bool measure(Gpu& gpu, Pipelines& pipelines);
+    /// Gives the slowest answer, as TimingsFile asks.
+    double measure(Gpu& gpu, Pipelines& pipelines);
     double seconds(const Op& op, std::size_t tile_index, std::uint32_t splits) const;
 
     Pacing pacing_;

@@ -1,6 +1,7 @@
 #include "render/forecast/speeds.h"
 
 #include "backends/platform/install.h"
+#include "backends/platform/timings_file.h"
 #include "render/graph/fuse.h"
 #include "render/plan/courier.h"
 
@@ -14,7 +15,6 @@ namespace tintype {
 namespace {
 
 constexpr int speeds_version = 1;
-constexpr const char* speeds_folder = "speeds";
 /// About how long the largest specimen takes.
 constexpr double specimen_seconds = 0.008;
 constexpr std::int64_t largest_busy_side = 4096;

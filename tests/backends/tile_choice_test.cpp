@@ -73,7 +73,7 @@ struct Chooser {
     double slowness;
     KernelSet kernels{card, nullptr, DType::f16};
     std::optional<ProductTimes> times;
-    double waiting = 0; ///< For another program.
+    double waiting = 0; ///< For another program, or for the driver.
     int timings = 0;
 };
 
@@ -100,11 +100,22 @@ private slots:
         QCOMPARE(later.timings, 0);
     }
 
-    static void whatWasTimedOnABusyCardIsNotKept() {
-        Chooser busy("card", 0.8), later("card", 1.2);
-        busy.waiting = 2e-3;
-        busy(square);
-        QCOMPARE(later(square).first, 64);
+    static void whatWasTimedOnABusyCardServesUntilItIsIdle() {
+        Chooser busy("card", 0.8), idle("card", 1.2), busy_again("card", 0.8);
+        busy.waiting = busy_again.waiting = 2e-3;
+        QCOMPARE(busy(square).first, 128);
+        QCOMPARE(idle(square).first, 64);
+        QCOMPARE(busy_again(square).first, 64);
+        QCOMPARE(busy_again.timings, 0);
+    }
+
+    static void aCardThatAlwaysAnswersLateIsTimedOnce() {
+        Chooser first("card", 0.8), later("card", 1.2);
+        first.waiting = 2e-3;
+        later.waiting = 1e-3;
+        QCOMPARE(first(square).first, 128);
+        QCOMPARE(later(square).first, 128);
+        QCOMPARE(later.timings, 1);
     }
 
     static void aDeepSumForFewTilesIsSplitUnlessItIsGated() {

@@ -1,0 +1,34 @@
+#include "backends/platform/timings_file.h"
+
+#include <cstring>
+
+namespace tintype {
+namespace {
+
+/// Programs that share a card take turns of a millisecond or more.
+constexpr double doubtful_answer_seconds = 5e-4;
+constexpr double much_quicker = 3;
+
+} // namespace
+
+TimingsFile::TimingsFile(const std::string& name, int version)
+    : file_(std::filesystem::path(speeds_folder) / name, version) {}
+
+bool TimingsFile::read(std::span<std::byte> figures, const std::function<double()>& time_answer) const {
+    const std::string saved = file_.read();
+    double answer = 0;
+    if (saved.size() != sizeof answer + figures.size())
+        return false;
+    std::memcpy(&answer, saved.data(), sizeof answer);
+    if (answer > doubtful_answer_seconds && answer > much_quicker * time_answer())
+        return false;
+    std::memcpy(figures.data(), saved.data() + sizeof answer, figures.size());
+    return true;
+}
+
+void TimingsFile::write(std::span<const std::byte> figures, double slowest_answer) const {
+    file_.write(std::string(reinterpret_cast<const char*>(&slowest_answer), sizeof slowest_answer)
+                    .append(reinterpret_cast<const char*>(figures.data()), figures.size()));
+}
+
+} // namespace tintype
