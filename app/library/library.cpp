@@ -28,7 +28,8 @@ bool fits(const ModelInfo& part, const ModelInfo& model) {
     return part.family.empty() || part.family == model.family;
 }
 
-// The VAEs of SD1 and SDXL have one shape and cannot stand in for each other. Only their names tell them apart.
+// The VAEs of SD1 and SDXL have one shape and cannot stand in for each other. Of what is indexed, only their names
+// differ.
 bool is_named_for_another_family(const LibraryEntry& part, const ModelInfo& model) {
     const auto says_xl = [&] { return (part.subfolder + to_qt(part.info.name)).contains("xl", Qt::CaseInsensitive); };
     return part.info.kind == "vae" && says_xl() != (model.family == "sdxl");

@@ -11,5 +11,5 @@ target_link_libraries(tintype_formats PUBLIC tintype_api nlohmann_json::nlohmann
 add_library(tintype_weights STATIC
     adapters.cpp anchors.cpp checkpoint.cpp controlnets.cpp manifest.cpp model_info.cpp
     names.cpp naming.cpp defaults.cpp drawable.cpp evidence.cpp fittings.cpp lora_layers.cpp scheduler.cpp
-    text_encoders.cpp upscalers.cpp)
+    text_encoders.cpp upscalers.cpp vae_lineage.cpp)
 target_link_libraries(tintype_weights PUBLIC tintype_formats PRIVATE tintype_sampling)

@@ -12,6 +12,7 @@
 #include "render/weights/names.h"
 #include "render/weights/scheduler.h"
 #include "render/weights/text_encoders.h"
+#include "render/weights/vae_lineage.h"
 
 #include <format>
 
@@ -82,10 +83,15 @@ void replace_vae(Checkpoint& checkpoint, const std::filesystem::path& path) {
     const int channels = latent_channels(vae), needed = needed_latent_channels(checkpoint);
     if (channels == 0)
         throw bad_input(std::format("{} holds no decoder.", to_utf8(path)), "Choose the whole VAE, or its decoder.");
+    const std::string fix = std::format("Choose a VAE for {}.", family_label(checkpoint.family));
     if (needed != 0 && channels != needed)
         throw bad_input(std::format("{} is a VAE for {} latent channels, and {} has {}.", to_utf8(path), channels,
                                     to_utf8(checkpoint.path), needed),
-                        std::format("Choose a VAE for {}.", family_label(checkpoint.family)));
+                        fix);
+    if (const Layout* maker = foreign_lineage(vae, checkpoint))
+        throw bad_input(std::format("{} is a VAE for {}, and would give {} the wrong colours.", to_utf8(path),
+                                    maker->label, to_utf8(checkpoint.path)),
+                        fix);
     // The scale of the latents is the denoiser's affair, though a folder notes it in its VAE's config.
     json config = *vae.config;
     for (const char* key : {"scaling_factor", "shift_factor"})

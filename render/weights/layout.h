@@ -25,6 +25,8 @@ struct Layout {
         bool normalised = false;
         bool post_quant = true;  ///< Whether the decoder starts with a 1x1 convolution.
         bool beyond_f16 = false; ///< Whether the published decoder's values are known to get there.
+        /// The first of quant_conv.bias in the published VAE. Tuned ones keep them, as their encoder must not change.
+        std::vector<float> encoder_biases{};
     };
 
     struct TextInput {

@@ -12,7 +12,7 @@ add_dependencies(language_encoders_test tintype_backends)
 set_property(TEST language_encoders APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1)
 
 find_package(Qt6 REQUIRED COMPONENTS Gui)
-foreach(name families edits)
+foreach(name families edits published_vaes)
     tintype_test(${name} tintype_pipeline Qt6::Gui)
     tintype_test_with_lavapipe(${name})
     add_dependencies(${name}_test tintype_backends)

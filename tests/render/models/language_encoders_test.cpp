@@ -5,41 +5,18 @@
 #include "render/text/t5_tokenizer.h"
 #include "render/weights/formats/formats.h"
 #include "tests/render/engine/drawing.h"
+#include "tests/render/models/accuracy.h"
 #include "tests/render/seeded_model.h"
 
 using namespace tintype;
 using language::Ids;
 using language::Rows;
 using nlohmann::json;
+using test::worst_error;
 
 namespace {
 
 const std::filesystem::path references = test::source_dir / "tests/reference/language";
-
-Rows floats_of(DType dtype, std::span<const std::byte> bytes) {
-    Rows values(bytes.size() / size_of(dtype) * block_of(dtype));
-    decode(dtype, bytes.data(), values);
-    return values;
-}
-
-/// The largest relative error of any text, as networks_test measures it. Those expected lie end to end.
-double worst_error(const std::vector<Rows>& texts, const Rows& expected) {
-    double worst = 0;
-    std::size_t at = 0;
-    for (const Rows& rows : texts) {
-        double error = 0, size = 0;
-        for (const float value : rows) {
-            error += std::pow(value - expected.at(at), 2);
-            size += std::pow(expected[at++], 2);
-        }
-        worst = std::isfinite(error) ? std::max(worst, std::sqrt(error / size)) : INFINITY;
-    }
-    return at == expected.size() ? worst : INFINITY;
-}
-
-double limit_of(DType activations) {
-    return activations == DType::f32 ? 1e-4 : activations == DType::f16 ? 0.01 : 0.02;
-}
 
 /// Gives the same part under every name.
 struct OnePart final : nn::Source {
@@ -66,7 +43,9 @@ class LanguageEncodersTest : public QObject {
         return *std::ranges::find(cases, name, [](const json& c) { return c.at("name").get<std::string>(); });
     }
 
-    Rows expectedOf(const std::string& name) const { return floats_of(DType::f32, expected.tensors.at(name).bytes); }
+    Rows expectedOf(const std::string& name) const {
+        return test::floats_of(DType::f32, expected.tensors.at(name).bytes);
+    }
 
     Component networkOf(const json& given, const json& config_changes = json::object()) const {
         test::Rows rows;
@@ -90,31 +69,10 @@ class LanguageEncodersTest : public QObject {
         use(qwen::TextEncoder(source, config, given.at("taps")));
     }
 
-    static void addDevices() {
-        QTest::addColumn<QString>("backend");
-        QTest::addColumn<std::size_t>("index");
-        QTest::addColumn<std::size_t>("tier");
-        for (const char* backend : {"cpu", "vulkan", "cuda"}) {
-            std::vector<DeviceInfo> devices;
-            try {
-                devices = Backend(backend).devices();
-            } catch (const Error& error) {
-                qInfo("%s", error.what());
-            }
-            if (std::ranges::none_of(devices, &DeviceInfo::tier_count))
-                QTest::newRow(backend) << QString() << std::size_t{0} << std::size_t{0};
-            for (std::size_t index = 0; index < devices.size(); ++index)
-                for (std::size_t tier = 0; tier < devices[index].tier_count; ++tier)
-                    QTest::addRow("%s %zu %s", backend, index,
-                                  std::string(devices[index].tiers.at(tier).name.view()).c_str())
-                        << backend << index << tier;
-        }
-    }
-
 private slots:
     void initTestCase() { qputenv("TINTYPE_HOME", QByteArray::fromStdString(to_utf8(scratch / "home"))); }
 
-    void seededStatesAreTransformers_data() { addDevices(); }
+    static void seededStatesAreTransformers_data() { test::add_tier_rows(); }
 
     // The loud ones pass the range of f16 in transformers.
     void seededStatesAreTransformers() {
@@ -132,7 +90,7 @@ private slots:
                 const std::vector states = encoder(residency, texts, given.at("padded"));
                 const double error = worst_error(states, expectedOf(name));
                 qInfo("%s: %.2g", name.c_str(), error);
-                QVERIFY2(error < limit_of(device.tier().activations), name.c_str());
+                QVERIFY2(error < test::error_limit(device.tier().activations), name.c_str());
                 QVERIFY2(encoder(residency, std::span(texts).last(1), given.at("padded")).front() == states.back(),
                          "A text depends on its companions.");
             });
@@ -142,7 +100,7 @@ private slots:
     void trainedT5IsTransformers_data() {
         if (flanT5.empty())
             QSKIP("TINTYPE_FLAN_T5 does not name the model.safetensors of google/flan-t5-small.");
-        addDevices();
+        test::add_tier_rows();
     }
 
     void trainedT5IsTransformers() {
@@ -162,7 +120,7 @@ private slots:
                     static_cast<int>(wanted.size()) / encoder.width());
         const double error = worst_error(states, wanted);
         qInfo("%.2g", error);
-        QCOMPARE_LT(error, limit_of(device.tier().activations));
+        QCOMPARE_LT(error, test::error_limit(device.tier().activations));
     }
 
     void manyTextsGoInGroupsThatFit() {

@@ -2,6 +2,7 @@
 
 #include "backends/platform/utf8_path.h"
 #include "tests/render/engine/drawing.h"
+#include "tests/render/models/accuracy.h"
 #include "tests/render/seeded_model.h"
 
 #include <QImage>
@@ -130,8 +131,8 @@ public:
         QStringList notices;
         const double decibels = decibels_with(nlohmann::json::object(), notices);
         qInfo("%.1f dB", decibels);
-        QCOMPARE_GE(decibels, device.tier().activations == DType::bf16 ? 35 : 40); // The limits of docs/models.md.
-        QCOMPARE(notices, QStringList());                                          // Nothing overflowed.
+        QCOMPARE_GE(decibels, least_decibels(device.tier().activations));
+        QCOMPARE(notices, QStringList()); // Nothing overflowed.
         if (device.tier().activations == DType::f32)
             QCOMPARE_LT(
                 decibels_with(named(name.toStdString()).value("contrast", nlohmann::json{{"prompt", "a whale"}}),
@@ -140,15 +141,6 @@ public:
     }
 
 private:
-    static std::vector<DeviceInfo> devices_of(const char* backend) {
-        try {
-            return Backend(backend).devices();
-        } catch (const Error& error) {
-            qInfo("%s", error.what());
-            return {};
-        }
-    }
-
     Scratch scratch_;
     std::map<std::string, std::shared_ptr<const SmallModels>> lists_; ///< By the name of each case.
 };

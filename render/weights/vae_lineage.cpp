@@ -1,0 +1,36 @@
+#include "render/weights/vae_lineage.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tintype {
+namespace {
+
+/// Allows for a copy in bf16.
+constexpr float mark_tolerance = 0.002F;
+
+bool bears_mark(const Component& vae, const Layout& layout) {
+    const std::vector<float>& mark = layout.latents.encoder_biases;
+    const auto found = vae.tensors.find("quant_conv.bias");
+    if (mark.empty() || found == vae.tensors.end())
+        return false;
+    const StoredTensor& biases = found->second;
+    if (!biases.dtype || block_of(*biases.dtype) != 1 || biases.bytes.size() < bytes_of(*biases.dtype, mark.size()))
+        return false;
+    std::vector<float> values(mark.size());
+    decode(*biases.dtype, biases.bytes.data(), values);
+    return std::ranges::equal(values, mark, [](float a, float b) { return std::abs(a - b) < mark_tolerance; });
+}
+
+} // namespace
+
+// A few models were retrained for another family's VAE, and then bring it along.
+const Layout* foreign_lineage(const Component& vae, const Checkpoint& checkpoint) {
+    const Layout* own = layout_of(checkpoint.family);
+    const auto maker = std::ranges::find_if(layouts(), [&](const Layout& each) { return bears_mark(vae, each); });
+    if (own == nullptr || maker == layouts().end() || bears_mark(vae, *own) || bears_mark(checkpoint.vae, *maker))
+        return nullptr;
+    return &*maker;
+}
+
+} // namespace tintype
