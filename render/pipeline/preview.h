@@ -5,8 +5,7 @@
 
 namespace tintype {
 
-/// Colours a latent's pixels one by one, with an affine map. The map is measured on the decoder itself, so it suits
-/// any VAE and needs no table of factors.
+/// Colours a latent's pixels with an affine map: the decoder's own, or else a rougher one that is measured on it.
 class LatentColours {
 public:
     LatentColours(Residency& residency, const vae::Decoder& decoder, const std::stop_token& stop);
@@ -16,10 +15,10 @@ public:
     Pixels operator()(std::span<const float> latent, int height, int width) const;
 
 private:
-    using Colour = std::array<float, vae::picture_channels>;
+    void measure(Residency& residency, const vae::Decoder& decoder, const std::stop_token& stop);
 
-    Colour offset_{};
-    std::vector<Colour> slopes_; ///< One for each latent channel.
+    vae::Colour offset_{};
+    std::vector<vae::Colour> slopes_, blurred_slopes_; ///< One for each latent channel.
 };
 
 } // namespace tintype

@@ -4,6 +4,7 @@
 #include "render/weights/evidence.h"
 #include "render/weights/naming.h"
 
+#include <array>
 #include <span>
 
 namespace tintype {
@@ -27,6 +28,8 @@ struct Layout {
         bool beyond_f16 = false; ///< Whether the published decoder's values are known to get there.
         /// The first of quant_conv.bias in the published VAE. Tuned ones keep them, as their encoder must not change.
         std::vector<float> encoder_biases{};
+        /// As vae::Decoder::colours(), from tests/reference/preview_colours.py.
+        std::vector<std::array<float, 3>> colours{};
     };
 
     struct TextInput {

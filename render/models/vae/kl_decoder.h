@@ -15,6 +15,7 @@ public:
     int latent_channels() const override { return config_.latent_channels; }
     void before(std::span<float> latent, int width) const override { units_.from_denoiser(latent, width); }
     Tensor operator()(Tensor latent) const override;
+    std::span<const Colour> colours() const override { return config_.colours; }
 
 private:
     struct Level {

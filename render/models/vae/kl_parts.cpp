@@ -21,6 +21,8 @@ Config Config::of(const nn::StoredSource& source, Config config) {
         source.unsupported("it does not enlarge eight times");
     for (std::size_t i = 0; i < config.channels.size(); ++i)
         config.channels[i] = source.dimension(std::format("decoder.up_blocks.{}.resnets.0.conv1.weight", i), 0);
+    if (config.channels != Config().channels) // It was trained apart from the published one, as the starter's was.
+        config.colours.clear();
     config.blocks_per_level = source.count_modules("decoder.up_blocks.0.resnets");
     config.groups = source.count("norm_num_groups", config.groups);
     config.latent_scale = static_cast<float>(source.number("scaling_factor", config.latent_scale));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/models/vae/decoder.h"
 #include "render/nn/layers.h"
 #include "render/nn/stored_source.h"
 
@@ -19,6 +20,7 @@ struct Config {
     float variance_epsilon = 1e-4F;
     bool post_quant = true;
     float epsilon = 1e-6F;
+    std::vector<Colour> colours{};
 
     nn::GroupNorm::Options norm() const { return {groups, epsilon}; }
 

@@ -22,7 +22,8 @@ Config config_for(const Layout::Latents& latents) {
             .latent_scale = latents.scale,
             .latent_shift = latents.shift,
             .normalised = latents.normalised,
-            .post_quant = latents.post_quant};
+            .post_quant = latents.post_quant,
+            .colours = latents.colours};
 }
 
 /// Either half of a variational autoencoder.

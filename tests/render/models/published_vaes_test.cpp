@@ -87,6 +87,24 @@ private slots:
         }
     }
 
+    // The colours were fitted on other pictures.
+    void previewsShowThePicture() const {
+        Device processor = test::open_f32_processor();
+        const Pixels picture = test::read_png(test::source_dir / "tests/reference/starter/castle.png");
+        const Pixels small =
+            resized(picture, picture.width / vae::pixels_per_latent, picture.height / vae::pixels_per_latent);
+        for (const PublishedVae& vae : vaes) {
+            const ModelParts parts{.vae = vae.file()};
+            Residency residency(processor);
+            const std::vector latent = vae::encode_picture(residency, *vae::open_encoder(modelFor(vae), parts),
+                                                           to_planes(picture), picture.width, picture.height);
+            const LatentColours colours(residency, open_model(modelFor(vae), parts)->decoder(), {});
+            const double decibels = test::psnr(colours(latent, small.height, small.width).rgb, small.rgb);
+            qInfo("%s: %.1f dB", vae.name.c_str(), decibels);
+            QCOMPARE_GE(decibels, 20);
+        }
+    }
+
     void oneForTheOtherFamilyIsRefused() const {
         for (const auto& [own, other] : {std::tie(vaes[0], vaes[1]), std::tie(vaes[1], vaes[0])})
             VERIFY_REFUSED(open_model(modelFor(own), {.vae = other.file()}),
