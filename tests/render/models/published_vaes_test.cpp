@@ -101,7 +101,7 @@ private slots:
             const LatentColours colours(residency, open_model(modelFor(vae), parts)->decoder(), {});
             const double decibels = test::psnr(colours(latent, small.height, small.width).rgb, small.rgb);
             qInfo("%s: %.1f dB", vae.name.c_str(), decibels);
-            QCOMPARE_GE(decibels, 20);
+            QCOMPARE_GE(decibels, 22); // A map that is measured on the decoder reaches 20.
         }
     }
 
