@@ -7,7 +7,16 @@ namespace {
 
 /// Programs that share a card take turns of a millisecond or more.
 constexpr double doubtful_answer_seconds = 5e-4;
-constexpr double much_quicker = 3;
+
+/// One quick answer may have fallen into a pause of the other program.
+bool is_much_quicker(double earlier_answer, const std::function<double()>& time_answer) {
+    constexpr int tries = 8;
+    constexpr double factor = 3;
+    for (int i = 0; i < tries; ++i)
+        if (factor * time_answer() > earlier_answer)
+            return false;
+    return true;
+}
 
 } // namespace
 
@@ -20,7 +29,7 @@ bool TimingsFile::read(std::span<std::byte> figures, const std::function<double(
     if (saved.size() != sizeof answer + figures.size())
         return false;
     std::memcpy(&answer, saved.data(), sizeof answer);
-    if (answer > doubtful_answer_seconds && answer > much_quicker * time_answer())
+    if (answer > doubtful_answer_seconds && is_much_quicker(answer, time_answer))
         return false;
     std::memcpy(figures.data(), saved.data() + sizeof answer, figures.size());
     return true;

@@ -60,7 +60,8 @@ struct Chooser {
     /// The tile's side, and the splits.
     std::pair<int, int> operator()(const ProductArguments& p) {
         const auto stopwatch = [&](std::span<const Launch> launches) {
-            return static_cast<double>(launches.size()) * seconds_of(launches.front()) + waiting;
+            const double seconds = static_cast<double>(launches.size()) * seconds_of(launches.front());
+            return seconds + (timings > prompt_answers ? waiting : 0);
         };
         const auto on_demand = [&]() -> const ProductTimes& {
             return times ? *times : times.emplace(card, nullptr, kernels, stopwatch);
@@ -73,7 +74,8 @@ struct Chooser {
     double slowness;
     KernelSet kernels{card, nullptr, DType::f16};
     std::optional<ProductTimes> times;
-    double waiting = 0; ///< For another program, or for the driver.
+    double waiting = 0;     ///< For another program, or for the driver.
+    int prompt_answers = 0; ///< Before the waiting starts.
     int timings = 0;
 };
 
@@ -107,6 +109,14 @@ private slots:
         QCOMPARE(idle(square).first, 64);
         QCOMPARE(busy_again(square).first, 64);
         QCOMPARE(busy_again.timings, 0);
+    }
+
+    static void aPauseOfTheOtherProgramIsNotTakenForItsEnd() {
+        Chooser first("card", 0.8), later("card", 1.2);
+        first.waiting = later.waiting = 2e-3;
+        later.prompt_answers = 3;
+        QCOMPARE(first(square).first, 128);
+        QCOMPARE(later(square).first, 128);
     }
 
     static void aCardThatAlwaysAnswersLateIsTimedOnce() {
