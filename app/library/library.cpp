@@ -4,6 +4,7 @@
 #include "app/library/shared_parts.h"
 #include "app/support/text.h"
 #include "render/weights/layout.h"
+#include "render/weights/vae_lineage.h"
 
 #include <QCoreApplication>
 
@@ -20,7 +21,8 @@ bool is_of_kind(const LibraryEntry& entry, std::string_view kind) {
 
 bool fits(const ModelInfo& part, const ModelInfo& model) {
     if (part.kind == "vae")
-        return part.latent_channels == model.latent_channels;
+        return part.latent_channels == model.latent_channels &&
+               !is_foreign_lineage(part.vae_lineage, model.family, model.vae_lineage);
     if (part.kind == "text-encoder")
         return std::ranges::find_first_of(part.text_encoders, model.text_encoders) != part.text_encoders.end();
     if (part.kind == "embedding" && transformer_of(model.family))
@@ -28,8 +30,7 @@ bool fits(const ModelInfo& part, const ModelInfo& model) {
     return part.family.empty() || part.family == model.family;
 }
 
-// The VAEs of SD1 and SDXL have one shape and cannot stand in for each other. Of what is indexed, only their names
-// differ.
+// The VAEs of SD1 and SDXL cannot stand in for each other. Where the lineage is unknown, the name is a hint.
 bool is_named_for_another_family(const LibraryEntry& part, const ModelInfo& model) {
     const auto says_xl = [&] { return (part.subfolder + to_qt(part.info.name)).contains("xl", Qt::CaseInsensitive); };
     return part.info.kind == "vae" && says_xl() != (model.family == "sdxl");

@@ -22,7 +22,7 @@ namespace {
 constexpr int max_readers = 4;
 
 CacheFile facts_file() {
-    return {"library", 3};
+    return {"library", 4};
 }
 
 QString this_build() {
@@ -67,9 +67,9 @@ private:
     void transfer(ModelFacts& facts) {
         // A new field stops this from compiling, and so cannot be forgotten. The path is the record's key.
         auto& [path, name, kind, family, missing, defaults, channels, encoders, missing_encoders, tiny, note, examples,
-               unsupported, multiple, told_guidance, reads_references] = facts.info;
+               unsupported, multiple, told_guidance, reads_references, vae_lineage] = facts.info;
         (*this)(name, kind, family, missing, channels, encoders, missing_encoders, tiny, note, examples, unsupported,
-                multiple, told_guidance, reads_references);
+                multiple, told_guidance, reads_references, vae_lineage);
         auto& [side, steps, cfg, sampler, schedule, clip_skip] = defaults;
         (*this)(side, steps, cfg, sampler, schedule, clip_skip);
         auto& [title, description, alias, triggers, weight, lineage, hashes] = facts.published;

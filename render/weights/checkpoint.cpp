@@ -88,9 +88,10 @@ void replace_vae(Checkpoint& checkpoint, const std::filesystem::path& path) {
         throw bad_input(std::format("{} is a VAE for {} latent channels, and {} has {}.", to_utf8(path), channels,
                                     to_utf8(checkpoint.path), needed),
                         fix);
-    if (const Layout* maker = foreign_lineage(vae, checkpoint))
+    const std::string_view lineage = lineage_of_vae(vae);
+    if (is_foreign_lineage(lineage, checkpoint.family, lineage_of_vae(checkpoint.vae)))
         throw bad_input(std::format("{} is a VAE for {}, and would give {} the wrong colours.", to_utf8(path),
-                                    maker->label, to_utf8(checkpoint.path)),
+                                    family_label(lineage), to_utf8(checkpoint.path)),
                         fix);
     // The scale of the latents is the denoiser's affair, though a folder notes it in its VAE's config.
     json config = *vae.config;

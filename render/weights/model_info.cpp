@@ -13,6 +13,7 @@
 #include "render/weights/quantisation.h"
 #include "render/weights/text_encoders.h"
 #include "render/weights/upscalers.h"
+#include "render/weights/vae_lineage.h"
 
 #include <algorithm>
 #include <format>
@@ -120,6 +121,7 @@ void describe_denoiser(const ModelFiles& files, ModelInfo& model) {
         model.missing.emplace_back("text-encoder");
     if (latent_channels(checkpoint.vae) == 0)
         model.missing.emplace_back("vae");
+    model.vae_lineage = lineage_of_vae(checkpoint.vae);
     model.unsupported = unsupported_feature(files, checkpoint);
 }
 
@@ -143,6 +145,7 @@ ModelInfo describe_model(const std::filesystem::path& path) {
         const Component vae = find_vae(files);
         model.latent_channels = latent_channels(vae);
         model.tiny = is_tiny(vae);
+        model.vae_lineage = lineage_of_vae(vae);
     } else if (model.kind == "controlnet") {
         model.unsupported = unsupported_controlnet(files.tensors, model.family);
     } else if (model.kind == "text-encoder") {

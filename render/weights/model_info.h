@@ -40,13 +40,14 @@ struct ModelInfo {
     int size_multiple = 8;         ///< Of the sides of its pictures.
     bool told_guidance = false;    ///< It reads the guidance as a number, and never a negative prompt.
     bool reads_references = false; ///< It edits by instruction, from reference pictures.
+    std::string vae_lineage{};     ///< Of a VAE, or of a checkpoint's own: see vae_lineage.h.
 };
 
-/// Reads headers only. Throws bad_input, saying what the file is instead, if it is no model.
+/// Reads headers, and a few values of a VAE. Throws bad_input, saying what the file is instead, if it is no model.
 ModelInfo describe_model(const std::filesystem::path& path);
 
 /// Throws bad_input, naming what is lacking or does not fit, unless Tintype can make a picture with this model and the
-/// parts' VAE and text encoders. Reads headers only.
+/// parts' VAE and text encoders. Reads no more than describe_model().
 void require_drawable(const ModelInfo& model, const ModelParts& parts = {});
 
 /// For sentences: "Stable Diffusion 1" and "a text encoder".

@@ -1,5 +1,7 @@
 #include "render/weights/vae_lineage.h"
 
+#include "render/weights/layout.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -24,13 +26,16 @@ bool bears_mark(const Component& vae, const Layout& layout) {
 
 } // namespace
 
-// A few models were retrained for another family's VAE, and then bring it along.
-const Layout* foreign_lineage(const Component& vae, const Checkpoint& checkpoint) {
-    const Layout* own = layout_of(checkpoint.family);
+std::string_view lineage_of_vae(const Component& vae) {
     const auto maker = std::ranges::find_if(layouts(), [&](const Layout& each) { return bears_mark(vae, each); });
-    if (own == nullptr || maker == layouts().end() || bears_mark(vae, *own) || bears_mark(checkpoint.vae, *maker))
-        return nullptr;
-    return &*maker;
+    return maker == layouts().end() ? std::string_view() : maker->name;
+}
+
+// A few models were retrained for another family's VAE, and then bring it along.
+bool is_foreign_lineage(std::string_view lineage, std::string_view family, std::string_view own_lineage) {
+    const Layout *maker = layout_of(lineage), *user = layout_of(family);
+    return maker != nullptr && user != nullptr && lineage != own_lineage &&
+           maker->latents.encoder_biases != user->latents.encoder_biases;
 }
 
 } // namespace tintype

@@ -1,12 +1,15 @@
 #pragma once
 
 #include "render/weights/checkpoint.h"
-#include "render/weights/layout.h"
+
+// VAEs of one shape need not have the same latents.
 
 namespace tintype {
 
-/// The family for which a VAE was made, if that is known, and is not one whose latents the checkpoint has. VAEs of
-/// one shape need not speak one language.
-const Layout* foreign_lineage(const Component& vae, const Checkpoint& checkpoint);
+/// The first family whose published VAE this one is, or was tuned from. Empty if that is not known.
+std::string_view lineage_of_vae(const Component& vae);
+
+/// Whether a VAE of that lineage is known not to serve a model of the family, whose own VAE has `own_lineage`.
+bool is_foreign_lineage(std::string_view lineage, std::string_view family, std::string_view own_lineage);
 
 } // namespace tintype

@@ -11,6 +11,7 @@ constexpr int patch_pixels = 4;
 } // namespace
 
 Config Config::of(const nn::StoredSource& source, Config config) {
+    const Config published = config;
     source.require_config(R"({"act_fn": "silu", "latents_mean": null})");
     if (config.latent_shift == 0)
         source.require_config(R"({"shift_factor": null})");
@@ -21,14 +22,15 @@ Config Config::of(const nn::StoredSource& source, Config config) {
         source.unsupported("it does not enlarge eight times");
     for (std::size_t i = 0; i < config.channels.size(); ++i)
         config.channels[i] = source.dimension(std::format("decoder.up_blocks.{}.resnets.0.conv1.weight", i), 0);
-    if (config.channels != Config().channels) // It was trained apart from the published one, as the starter's was.
-        config.colours.clear();
     config.blocks_per_level = source.count_modules("decoder.up_blocks.0.resnets");
     config.groups = source.count("norm_num_groups", config.groups);
     config.latent_scale = static_cast<float>(source.number("scaling_factor", config.latent_scale));
     config.latent_shift = static_cast<float>(source.number("shift_factor", config.latent_shift));
     config.variance_epsilon = static_cast<float>(source.number("batch_norm_eps", config.variance_epsilon));
     config.post_quant = source.has_module("post_quant_conv") || source.flag("use_post_quant_conv", config.post_quant);
+    // Such a one was trained apart, as the starter's was.
+    if (config.channels != published.channels || config.latent_scale != published.latent_scale)
+        config.colours.clear();
     return config;
 }
 

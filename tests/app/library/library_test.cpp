@@ -292,6 +292,7 @@ private slots:
             entry({.name = "kin", .kind = "lora", .family = "sdxl"}, "pony"),
             entry({.name = "liked", .kind = "lora", .family = "sdxl"}, "noobai", true),
             entry({.name = "mse", .kind = "vae", .latent_channels = 4}),
+            entry({.name = "ft-mse", .kind = "vae", .latent_channels = 4, .vae_lineage = "sd1"}),
             entry({.name = "ae", .kind = "vae", .latent_channels = 16}),
             entry({.name = "sdxl_vae", .kind = "vae", .latent_channels = 4}),
             entry({.name = "clip_h", .kind = "text-encoder", .text_encoders = {{"clip", 1024}}}),
@@ -301,6 +302,11 @@ private slots:
         QCOMPARE(names_of(library.fitting("lora", model)), (QStringList{"liked", "kin", "plain"}));
         QCOMPARE(names_of(library.fitting("vae", model)), (QStringList{"sdxl_vae", "mse"}));
         QCOMPARE(names_of(library.fitting("text-encoder", model)), QStringList{"clip_g"});
+
+        const ModelInfo sd2{.family = "sd2", .latent_channels = 4};
+        const ModelInfo retrained{.family = "sdxl", .latent_channels = 4, .vae_lineage = "sd1"};
+        QVERIFY(names_of(library.fitting("vae", sd2)).contains("ft-mse"));
+        QVERIFY(names_of(library.fitting("vae", retrained)).contains("ft-mse"));
     }
 };
 

@@ -2,6 +2,7 @@
 #include "render/models/vae/decoder_runner.h"
 #include "render/models/vae/open_vae.h"
 #include "render/weights/formats/formats.h"
+#include "render/weights/model_info.h"
 #include "tests/render/models/small_cases.h"
 
 using namespace tintype;
@@ -103,6 +104,11 @@ private slots:
             qInfo("%s: %.1f dB", vae.name.c_str(), decibels);
             QCOMPARE_GE(decibels, 22); // A map that is measured on the decoder reaches 20.
         }
+    }
+
+    static void theirLineageIsKnown() {
+        QCOMPARE(describe_model(vaes[0].file()).vae_lineage, "sd1");
+        QCOMPARE(describe_model(vaes[1].file()).vae_lineage, "sdxl");
     }
 
     void oneForTheOtherFamilyIsRefused() const {
