@@ -68,3 +68,12 @@ inline double least_decibels(DType activations) {
 }
 
 } // namespace tintype::test
+
+/// Opens the device of such a row as `name`, or skips the test.
+#define FETCH_DEVICE(name)                                                                                             \
+    QFETCH(QString, backend);                                                                                          \
+    QFETCH(std::size_t, index);                                                                                        \
+    QFETCH(std::size_t, tier);                                                                                         \
+    if (backend.isEmpty())                                                                                             \
+        QSKIP("This backend has no usable device.");                                                                   \
+    tintype::Device name(tintype::Backend(backend.toStdString()), index, tier)

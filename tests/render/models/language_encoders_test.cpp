@@ -76,12 +76,7 @@ private slots:
 
     // The loud ones pass the range of f16 in transformers.
     void seededStatesAreTransformers() {
-        QFETCH(QString, backend);
-        QFETCH(std::size_t, index);
-        QFETCH(std::size_t, tier);
-        if (backend.isEmpty())
-            QSKIP("This backend has no usable device.");
-        Device device(Backend(backend.toStdString()), index, tier);
+        FETCH_DEVICE(device);
         for (const json& given : all.at("cases")) {
             withEncoder(given, [&](const auto& encoder) {
                 Residency residency(device);
@@ -104,12 +99,7 @@ private slots:
     }
 
     void trainedT5IsTransformers() {
-        QFETCH(QString, backend);
-        QFETCH(std::size_t, index);
-        QFETCH(std::size_t, tier);
-        if (backend.isEmpty())
-            QSKIP("This backend has no usable device.");
-        Device device(Backend(backend.toStdString()), index, tier);
+        FETCH_DEVICE(device);
         const Component network{read_model_file(flanT5).tensors, std::make_shared<const json>(json::object())};
         nn::StoredSource source(network, "flan-t5-small");
         const t5::TextEncoder encoder(source, t5::Config::of(source));

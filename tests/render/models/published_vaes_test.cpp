@@ -54,12 +54,7 @@ private slots:
     static void bothHalvesAreDiffusers_data() { test::add_tier_rows(); }
 
     void bothHalvesAreDiffusers() const {
-        QFETCH(QString, backend);
-        QFETCH(std::size_t, index);
-        QFETCH(std::size_t, tier);
-        if (backend.isEmpty())
-            QSKIP("This backend has no usable device.");
-        Device device(Backend(backend.toStdString()), index, tier);
+        FETCH_DEVICE(device);
         const DType type = device.tier().activations;
         const Pixels picture = test::read_png(references / "picture.png");
         for (const PublishedVae& vae : vaes) {

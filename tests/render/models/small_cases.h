@@ -113,13 +113,8 @@ public:
 
     /// The test of such a row. With the case's contrast, by default another prompt, it must fall short.
     void check_row() const {
-        QFETCH(QString, backend);
-        QFETCH(std::size_t, index);
-        QFETCH(std::size_t, tier);
+        FETCH_DEVICE(device);
         QFETCH(QString, name);
-        if (backend.isEmpty())
-            QSKIP("This backend has no usable device.");
-        Device device(Backend(backend.toStdString()), index, tier);
         Pipeline pipeline(device);
         const auto decibels_with = [&, expected = reference(name.toStdString())](const nlohmann::json& changed,
                                                                                  QStringList& notices) {
