@@ -72,6 +72,7 @@ void bind_runtime(const SharedLibrary& library, gpu::Runtime& runtime) {
     library.bind(runtime.end_capture, "cuStreamEndCapture");
     library.bind(runtime.destroy_captured, "cuGraphDestroy");
     library.bind(runtime.instantiate, "cuGraphInstantiateWithFlags");
+    library.bind(runtime.upload_graph, "cuGraphUpload");
     library.bind(runtime.launch_graph, "cuGraphLaunch");
     library.bind(runtime.destroy_graph, "cuGraphExecDestroy");
 }

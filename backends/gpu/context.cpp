@@ -14,8 +14,11 @@ struct OwnedBuffer final : GpuBuffer {
 };
 
 struct GpuRecording final : Recording {
+    GpuRecording(std::vector<Launch> all, bool again) : launches(std::move(all)), replayed(again) {}
+
+    std::vector<Launch> launches;
+    bool replayed;
     Owned<ReadyGraph> graph{nullptr, nullptr};
-    std::vector<Launch> launches; ///< If there is no graph.
 };
 
 struct GpuMarker final : Marker {
@@ -101,14 +104,19 @@ public:
         std::vector<Launch> launches;
         for (const Op& op : ops)
             std::ranges::copy(lowered(op).launches, std::back_inserter(launches));
-        return recorded(std::move(launches), !is_upload(ops));
+        return std::make_unique<GpuRecording>(std::move(launches), !is_upload(ops));
     }
 
+    // A graph takes milliseconds to make, so that is done while the card works on the first run.
     void run(Recording& recording) override {
-        const auto& [graph, launches] = static_cast<GpuRecording&>(recording);
+        auto& [launches, replayed, graph] = static_cast<GpuRecording&>(recording);
         if (graph)
-            check(runtime_.launch_graph(graph.get(), stream(Queue::compute)));
+            return check(runtime_.launch_graph(graph.get(), stream(Queue::compute)));
         launch(launches);
+        if (!replayed || runtime_.begin_capture == nullptr)
+            return;
+        graph = create(runtime_.instantiate, runtime_.destroy_graph, capture(launches).get(), 0);
+        check(runtime_.upload_graph(graph.get(), stream(Queue::compute)));
     }
 
 private:
@@ -131,21 +139,12 @@ private:
         return lower(kernels, times, op);
     }
 
-    std::unique_ptr<GpuRecording> recorded(std::vector<Launch> launches, bool replayed) const {
-        auto recording = std::make_unique<GpuRecording>();
-        if (runtime_.begin_capture != nullptr && replayed)
-            recording->graph = create(runtime_.instantiate, runtime_.destroy_graph, capture(launches).get(), 0);
-        else
-            recording->launches = std::move(launches);
-        return recording;
-    }
-
     double seconds_of(std::span<const Launch> launches) {
-        const std::unique_ptr recording = recorded({launches.begin(), launches.end()}, true);
+        GpuRecording recording({launches.begin(), launches.end()}, true);
         std::array<std::chrono::duration<double>, 3> tries{};
         for (auto& time : tries) {
             const auto start = std::chrono::steady_clock::now();
-            run(*recording);
+            run(recording);
             check(runtime_.finish_stream(stream(Queue::compute)));
             time = std::chrono::steady_clock::now() - start;
         }

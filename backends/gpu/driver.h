@@ -53,6 +53,7 @@ struct Runtime {
     Status (*end_capture)(Stream, CapturedGraph*);
     Status (*destroy_captured)(CapturedGraph);
     Status (*instantiate)(ReadyGraph*, CapturedGraph, unsigned long long flags);
+    Status (*upload_graph)(ReadyGraph, Stream);
     Status (*launch_graph)(ReadyGraph, Stream);
     Status (*destroy_graph)(ReadyGraph);
 

@@ -32,6 +32,7 @@ double time_call(Residency& residency, const BenchCase& subject, const std::stop
     residency.insist([&] { call = subject.load(residency, stop); });
     std::vector<float> output;
     const double milliseconds = typical_milliseconds(residency.device(), [&] { output = call(); });
+    residency.device().memory_use(); // A driver may have taken more for a program's first run.
     require_finite(output, "The benchmark");
     if (std::ranges::all_of(output, [](float value) { return std::abs(value) < 1e-2F; }))
         throw failure("The benchmark's output is all but zero, so its time means nothing.");

@@ -4,7 +4,6 @@
 #include "render/plan/preparation.h"
 #include "render/plan/ring.h"
 
-#include <map>
 #include <utility>
 
 namespace tintype {
@@ -189,14 +188,15 @@ Plan make_plan(const Graph& graph, Device& device, const Streaming& streaming, s
         return {root.storage == Graph::Storage::input ? Space::input : Space::output, index, view};
     };
 
-    std::map<ValueId, Operand> placed; // Each root, from the step that first touches it.
+    std::vector<Operand> placed(graph.values().size()); // Each root, from the step that first touches it.
     const auto operand = [&](ValueId id) {
         if (id == no_value)
             return Operand{};
         const Graph::Root root = graph.root(id);
-        if (!placed.contains(root.id))
-            placed[root.id] = place(graph.value(root.id));
-        Operand part = placed[root.id];
+        Operand& whole = placed[static_cast<std::size_t>(root.id)];
+        if (whole.space == Space::none)
+            whole = place(graph.value(root.id));
+        Operand part = whole;
         part.view.rows = graph.value(id).shape.rows();
         part.view.cols = graph.value(id).shape.channels;
         part.view.offset =

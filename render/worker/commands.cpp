@@ -189,7 +189,10 @@ void time_pictures(const Options& options) {
     Settings plain = options.settings;
     plain.parts.loras.clear();
     times["first"] = timed_picture(pipeline, plain);
-    times["again"] = timed_picture(pipeline, plain);
+    std::array<Json, 5> warm;
+    std::ranges::generate(warm, [&] { return timed_picture(pipeline, plain); });
+    std::ranges::sort(warm, {}, [](const Json& each) { return each["seconds"].get<double>(); });
+    times["again"] = warm[warm.size() / 2];
     Settings reworded = plain, turned = plain;
     reworded.prompt += " at dusk";
     times["another_prompt"] = timed_picture(pipeline, reworded);

@@ -86,6 +86,6 @@ UNSUPPORTED(cuModuleGetFunction) UNSUPPORTED(cuModuleGetGlobal_v2) UNSUPPORTED(c
 UNSUPPORTED(cuOccupancyMaxActiveBlocksPerMultiprocessor) UNSUPPORTED(cuStreamBeginCapture_v2)
 UNSUPPORTED(cuStreamEndCapture) UNSUPPORTED(cuGraphDestroy) UNSUPPORTED(cuGraphInstantiateWithFlags)
 UNSUPPORTED(cuGraphLaunch) UNSUPPORTED(cuGraphExecDestroy) UNSUPPORTED(cuTensorMapEncodeTiled)
-UNSUPPORTED(cuTensorMapEncodeIm2col)
+UNSUPPORTED(cuTensorMapEncodeIm2col) UNSUPPORTED(cuGraphUpload)
 // clang-format on
 }

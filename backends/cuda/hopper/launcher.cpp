@@ -113,6 +113,8 @@ private:
 
     /// These three are blank while the tensor has no memory.
     hopper::TensorMap map_of(const gpu::Rows& rows, int cols, std::initializer_list<Axis> axes) const {
+        if (rows.address == 0)
+            return {};
         std::vector<std::uint64_t> sizes{static_cast<std::uint64_t>(cols)}, strides;
         std::vector<std::uint32_t> box{hopper::line_values};
         for (const Axis& axis : axes) {
@@ -122,10 +124,9 @@ private:
         }
         const std::vector<std::uint32_t> every_value(box.size(), 1);
         hopper::TensorMap map{};
-        if (rows.address != 0)
-            library_.check(library_.describe_tensor(&map, f16, static_cast<std::uint32_t>(box.size()), rows.address,
-                                                    sizes.data(), strides.data(), box.data(), every_value.data(),
-                                                    not_interleaved, swizzled_by_128, promoted_to_128, zeros_outside));
+        library_.check(library_.describe_tensor(&map, f16, static_cast<std::uint32_t>(box.size()), rows.address,
+                                                sizes.data(), strides.data(), box.data(), every_value.data(),
+                                                not_interleaved, swizzled_by_128, promoted_to_128, zeros_outside));
         return map;
     }
 
