@@ -32,6 +32,10 @@ private:
 
 enum class DeviceKind : std::uint8_t { discrete, integrated, software, cpu };
 
+constexpr bool is_card(DeviceKind kind) {
+    return kind == DeviceKind::discrete || kind == DeviceKind::integrated;
+}
+
 /// One way in which a device can compute.
 struct Tier {
     FixedText<32> name;

@@ -88,11 +88,13 @@ private:
 
 ProductTimes::ProductTimes(Driver& driver, Stream stream, const KernelSet& kernels, const Stopwatch& stopwatch)
     : seconds_(kernels.products.size() * most_blocks * depths.size() + 2) {
-    const TimingsFile file(file_name(kernels), times_version);
+    TimingsFile file(file_name(kernels), times_version);
     const auto bytes = std::as_writable_bytes(std::span(seconds_));
     const auto trials = [&] { return Trials(driver, stream, kernels, stopwatch); };
-    if (!file.read(bytes, [&] { return trials().answer(); }))
-        file.write(bytes, measure(trials(), kernels));
+    if (file.read(bytes, [&] { return trials().answer(); }))
+        return;
+    file.note_answer(measure(trials(), kernels));
+    file.write(bytes);
 }
 
 double ProductTimes::measure(const Trials& trials, const KernelSet& kernels) {

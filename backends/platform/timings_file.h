@@ -2,6 +2,7 @@
 
 #include "backends/platform/cache_file.h"
 
+#include <algorithm>
 #include <functional>
 #include <span>
 
@@ -17,13 +18,18 @@ class TimingsFile {
 public:
     TimingsFile(const std::string& name, int version);
 
-    /// False if the figures have to be timed. `time_answer` is called only if the kept ones are in doubt.
-    bool read(std::span<std::byte> figures, const std::function<double()>& time_answer) const;
-    /// `slowest_answer` is in seconds, of those given while the figures were timed.
-    void write(std::span<const std::byte> figures, double slowest_answer) const;
+    /// Empty if the figures have to be timed. `time_answer` is called only if the kept ones are in doubt.
+    std::string read(const std::function<double()>& time_answer);
+    /// The same for figures of a fixed size; false if they have to be timed.
+    bool read(std::span<std::byte> figures, const std::function<double()>& time_answer);
+
+    /// In seconds, of an answer given while figures were timed.
+    void note_answer(double seconds) { slowest_answer_ = std::max(slowest_answer_, seconds); }
+    void write(std::span<const std::byte> figures) const;
 
 private:
     CacheFile file_;
+    double slowest_answer_ = 0; ///< Of those noted, and those behind the figures that were read.
 };
 
 } // namespace tintype

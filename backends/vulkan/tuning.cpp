@@ -87,12 +87,14 @@ private:
 
 Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing)
     : pacing_(pacing), tiles_(product_tiles(gpu)), wide_tile_(wide_product_tile(gpu)) {
-    const TimingsFile file("vulkan-tiles-" + cache_name(gpu), timings_version);
+    TimingsFile file("vulkan-tiles-" + cache_name(gpu), timings_version);
     const auto bytes = std::as_writable_bytes(std::span(&figures_, 1));
     if (file.read(bytes, [&] { return Stopwatch(gpu, pipelines).answer(tiles_.front()); }))
         return;
     const double slowest_answer = measure(gpu, pipelines);
-    file.write(bytes, gpu.adapter.is_software() ? 0 : slowest_answer); // That one always shares its processor.
+    if (!gpu.adapter.is_software()) // That one always shares its processor.
+        file.note_answer(slowest_answer);
+    file.write(bytes);
 }
 
 double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {

@@ -151,9 +151,8 @@ std::vector<Advice> advice_on(std::span<const Survey> surveys) {
 }
 
 bool shows_a_gpu_driver(const Survey& survey) {
-    return survey.fault || std::ranges::any_of(survey.findings, [](const Finding& route) {
-               return route.kind == DeviceKind::discrete || route.kind == DeviceKind::integrated;
-           });
+    return survey.fault ||
+           std::ranges::any_of(survey.findings, [](const Finding& route) { return is_card(route.kind); });
 }
 
 } // namespace

@@ -11,7 +11,7 @@ namespace {
 
 /// Where a driver or the system tells no address, the vendor's name must do.
 bool leads_to(const Finding& route, const graphics::Adapter& card) {
-    if (route.kind != DeviceKind::discrete && route.kind != DeviceKind::integrated)
+    if (!is_card(route.kind))
         return false;
     if (!route.pci_address.empty() && !card.pci_address.empty())
         return route.pci_address == card.pci_address;

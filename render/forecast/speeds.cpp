@@ -1,7 +1,6 @@
 #include "render/forecast/speeds.h"
 
 #include "backends/platform/install.h"
-#include "backends/platform/timings_file.h"
 #include "render/graph/fuse.h"
 #include "render/plan/courier.h"
 
@@ -14,16 +13,17 @@
 namespace tintype {
 namespace {
 
-constexpr int speeds_version = 1;
+constexpr int speeds_version = 2;
 /// About how long the largest specimen takes.
 constexpr double specimen_seconds = 0.008;
 constexpr std::int64_t largest_busy_side = 4096;
+constexpr int figures_between_answers = 16;
 
-std::filesystem::path file_for(const Device& device) {
+std::string file_for(const Device& device) {
     std::string name =
         std::format("{}-{}-{}", device.backend().name(), device.info().name.view(), device.tier().name.view());
     std::ranges::replace_if(name, [](unsigned char c) { return c > 0x7f || std::isalnum(c) == 0; }, '-');
-    return std::filesystem::path(speeds_folder) / name.substr(0, 200);
+    return name.substr(0, 200);
 }
 
 std::string stamp_for(const Device& device) {
@@ -42,7 +42,7 @@ Speeds::Speeds(Device& device, std::uint64_t limit, std::stop_token stop)
     bounds_ = {0, static_cast<double>(room) / 3};
 
     // The stamp, and then on each line a figure and its name.
-    std::istringstream lines(file_.read());
+    std::istringstream lines(file_.read([&] { return stopwatch().round_trip(); }));
     lines.imbue(std::locale::classic());
     std::string name;
     if (std::getline(lines, name) && name == stamp_)
@@ -51,12 +51,12 @@ Speeds::Speeds(Device& device, std::uint64_t limit, std::stop_token stop)
 }
 
 Speeds::~Speeds() {
-    if (!learnt_)
+    if (learnt_ == 0)
         return;
     std::string text = stamp_ + '\n';
     for (const auto& [name, value] : figures_)
         text += std::format("{} {}\n", value, name);
-    file_.write(text);
+    file_.write(std::as_bytes(std::span(text)));
 }
 
 void Speeds::forget_all() {
@@ -67,8 +67,9 @@ void Speeds::forget_all() {
 double Speeds::figure(const std::string& name, const std::function<double(Stopwatch&)>& measure) {
     if (const auto known = figures_.find(name); known != figures_.end())
         return known->second;
-    const double value = measure(stopwatch_ ? *stopwatch_ : stopwatch_.emplace(device_));
-    learnt_ = true;
+    const double value = measure(stopwatch());
+    if (learnt_++ % figures_between_answers == 0 && is_card(device_.info().kind))
+        file_.note_answer(stopwatch().round_trip());
     return figures_[name] = value;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/platform/cache_file.h"
+#include "backends/platform/timings_file.h"
 #include "render/forecast/specimen.h"
 #include "render/forecast/stopwatch.h"
 #include "render/plan/plan.h"
@@ -11,7 +11,7 @@
 namespace tintype {
 
 /// What work costs on a device, in seconds. Each figure is timed when it is first needed, for some milliseconds, and
-/// kept in the cache for that device, driver, tier and build.
+/// kept in the cache for that device, driver, tier and build, as TimingsFile says.
 class Speeds {
 public:
     /// Timing takes up to a few hundred MiB of the device, and less under a small `limit`; 0 is none.
@@ -40,16 +40,17 @@ public:
     void rest() { stopwatch_.reset(); }
 
 private:
+    Stopwatch& stopwatch() { return stopwatch_ ? *stopwatch_ : stopwatch_.emplace(device_); }
     double figure(const std::string& name, const std::function<double(Stopwatch&)>& measure);
     double of_specimen(const Op& specimen);
     const Op& busy_product();
 
     Device& device_;
     std::stop_token stop_;
-    CacheFile file_;
+    TimingsFile file_;
     std::string stamp_;
     std::map<std::string, double> figures_;
-    bool learnt_ = false;
+    int learnt_ = 0;
     std::optional<Stopwatch> stopwatch_;
     std::optional<Op> busy_product_;
     SpecimenBounds bounds_;

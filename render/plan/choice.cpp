@@ -8,10 +8,6 @@ constexpr std::uint64_t card_page_bytes = std::uint64_t{2} << 20;
 /// A backend's stated overhead covers a few programs, and streaming makes hundreds.
 constexpr std::uint64_t program_bytes = std::uint64_t{64} << 10;
 
-bool is_card(const Device& device) {
-    return device.info().kind == DeviceKind::discrete || device.info().kind == DeviceKind::integrated;
-}
-
 WeightSet set_of(std::span<const RankedWeight> weights) {
     WeightSet set;
     for (const RankedWeight& each : weights)
@@ -22,12 +18,13 @@ WeightSet set_of(std::span<const RankedWeight> weights) {
 } // namespace
 
 std::uint64_t granted_bytes(std::uint64_t bytes, const Device& device) {
-    const bool paged = is_card(device) && bytes > card_page_bytes / 2;
+    const bool paged = is_card(device.info().kind) && bytes > card_page_bytes / 2;
     return paged ? (bytes + card_page_bytes - 1) / card_page_bytes * card_page_bytes : bytes;
 }
 
 std::uint64_t granted_bytes(const Plan& plan, const Device& device) {
-    std::uint64_t bytes = plan.working_bytes() + (is_card(device) ? plan.segments.size() * program_bytes : 0);
+    std::uint64_t bytes =
+        plan.working_bytes() + (is_card(device.info().kind) ? plan.segments.size() * program_bytes : 0);
     for (const ArenaLayout* layout : {&plan.arena, &plan.ring})
         for (const std::uint64_t block : layout->block_bytes)
             bytes += granted_bytes(block, device) - block;

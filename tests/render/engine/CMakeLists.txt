@@ -29,5 +29,6 @@ tintype_test_with_lavapipe(gpu_pictures)
 add_dependencies(gpu_pictures_test tintype_backends)
 
 tintype_test(forecast tintype_pipeline)
+target_sources(forecast_test PRIVATE fake_devices.cpp)
 add_dependencies(forecast_test tintype_backends)
 set_property(TEST forecast APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1)

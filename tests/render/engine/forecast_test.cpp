@@ -1,10 +1,12 @@
 #include "render/forecast/forecast.h"
 #include "render/nn/seeded_source.h"
 #include "tests/render/engine/drawing.h"
+#include "tests/render/engine/fake_devices.h"
 
 #include <rapidcheck.h>
 
 #include <numeric>
+#include <thread>
 
 using namespace tintype;
 using namespace tintype::test;
@@ -136,6 +138,25 @@ private slots:
         QCOMPARE(timed(), std::pair(first, false));
         Speeds::forget_all();
         QVERIFY(timed().second);
+    }
+
+    void timings_of_a_busy_card_serve_until_it_is_idle() {
+        const View square{DType::f32, 64, 64, 64};
+        const auto seconds_beside = [&](std::chrono::milliseconds other_program) {
+            Stingy card{.kind = DeviceKind::discrete};
+            card.refuses_run = [&] {
+                std::this_thread::sleep_for(other_program);
+                return false;
+            };
+            Device device = card.open();
+            return Speeds(device, 0).of(Op{Linear{}, square, {square, square}});
+        };
+        constexpr std::chrono::milliseconds game(30), nothing(0);
+        const double busy = seconds_beside(game);
+        QCOMPARE(seconds_beside(game), busy);
+        const double idle = seconds_beside(nothing);
+        QVERIFY(idle != busy);
+        QCOMPARE(seconds_beside(game), idle);
     }
 };
 
