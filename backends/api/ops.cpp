@@ -8,6 +8,10 @@ std::string_view name_of(const OpParams& params) {
     return std::visit([](const auto& op) { return op.name; }, params);
 }
 
+std::uint64_t dense_bytes(const View& view) {
+    return bytes_of(view.dtype, static_cast<std::size_t>(view.rows * view.cols));
+}
+
 double flops_of(const Op& op) {
     const auto size = [](const View& view) { return static_cast<double>(view.rows) * static_cast<double>(view.cols); };
     const auto rows = static_cast<double>(op.out.rows);

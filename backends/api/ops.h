@@ -210,6 +210,9 @@ static_assert(std::is_trivially_copyable_v<Op>, "ops cross the plug-in boundary"
 
 std::string_view name_of(const OpParams& params);
 
+/// Without the gaps between its rows.
+std::uint64_t dense_bytes(const View& view);
+
 /// Floating-point operations in the op's matrix products; 0 for the light ops.
 double flops_of(const Op& op);
 

@@ -44,6 +44,9 @@ KernelSet::KernelSet(const Driver& driver, Stream stream, DType type)
     fold_filter = find("fold_filter");
     if (activations == DType::f16) {
         own = driver.own_kernels(traits);
+        winograd_filter = find("winograd_filter");
+        winograd_spread = find("winograd_spread");
+        winograd_gather = find("winograd_gather");
         expand_part = find("expand_part");
         patch_values = find("patch_values");
         patch_tiles = find("patch_tiles");

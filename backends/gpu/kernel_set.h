@@ -27,8 +27,11 @@ struct KernelSet {
     std::vector<TiledKernel<AttentionTile>> attentions;
     Function add_partial_sums, group_statistics, group_norm, row_norm, long_row_norm, rope, pointwise;
     Function prepare_values, prepare_vectors, fold_filter;
-    Function expand_part{}, patch_values{}, patch_tiles{}, rescale_part{}; ///< Only in the set for f16.
-    std::unique_ptr<OwnKernels> own;                                       ///< Likewise, and may be null.
+
+    // Only in the set for f16.
+    Function winograd_filter{}, winograd_spread{}, winograd_gather{};
+    Function expand_part{}, patch_values{}, patch_tiles{}, rescale_part{};
+    std::unique_ptr<OwnKernels> own; ///< May be null.
 };
 
 } // namespace tintype::gpu

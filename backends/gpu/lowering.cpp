@@ -260,23 +260,57 @@ private:
         launch(function, {divide_up(threads, light_threads), 1, 1}, light_threads, arguments);
     }
 
-    Address folded_filter() {
+    /// Into the start of the scratch.
+    Address remade_filter(Function kernel) {
         const int vectors = cols_in(op_.in[Conv2d::x]) / vector_width;
-        const std::int64_t threads = op_.out.cols * vectors;
-        const Address folded = scratch(threads * corners * folded_taps * vector_bytes / 4);
-        launch_light(kernels_.fold_filter, threads,
-                     FoldArguments{{address_of(op_.in[Conv2d::weight]), vectors}, {folded, vectors}, cols_in(op_.out)});
-        return folded;
+        const Address remade = address_of(op_.scratch);
+        lowered_.scratch_bytes = dense_bytes(filter_in_planes(op_));
+        launch_light(
+            kernel, op_.out.cols * vectors,
+            FilterArguments{{address_of(op_.in[Conv2d::weight]), vectors}, {remade, vectors}, cols_in(op_.out)});
+        return remade;
+    }
+
+    /// False if it does not pay.
+    bool by_winograd(const ProductArguments& p) {
+        const auto layers_of = [&](const Winograd::Part& part) {
+            return ProductArguments{.x = rows_of(part.inputs),
+                                    .weight = {address_of(op_.scratch), p.inputs / vector_width},
+                                    .out = rows_of(part.outputs),
+                                    .rows = static_cast<int>(part.squares()),
+                                    .outputs = p.outputs,
+                                    .inputs = p.inputs,
+                                    .taps = 1,
+                                    .splits = 1,
+                                    .further_layers = plane_count - 1};
+        };
+        const Winograd winograd(op_);
+        if (!Winograd::is_trifle(op_) &&
+            !winograd_pays(kernels_, times_(), winograd, p, layers_of(winograd.parts().front())))
+            return false;
+        remade_filter(kernels_.winograd_filter);
+        lowered_.scratch_bytes = winograd.scratch_bytes();
+        for (const Winograd::Part& part : winograd.parts()) {
+            const ProductArguments layers = layers_of(part);
+            const auto first = static_cast<int>(part.first);
+            launch_light(kernels_.winograd_spread, part.squares() * p.inputs / vector_width,
+                         WinogradArguments{p, layers.x, first, layers.rows});
+            lowered_.launches.push_back(
+                product_launch(kernels_, *choose_product(kernels_, times_, layers).kernel, layers));
+            launch_light(kernels_.winograd_gather, part.squares() * p.outputs / vector_width,
+                         WinogradArguments{p, layers.out, first, layers.rows});
+        }
+        return true;
     }
 
     void product(ProductArguments p, bool rough = false) {
         p.x = in(Linear::x);
-        p.weight = {p.taps == folded_taps ? folded_filter() : address_of(op_.in[Linear::weight]),
+        p.weight = {p.taps == folded_taps ? remade_filter(kernels_.fold_filter) : address_of(op_.in[Linear::weight]),
                     p.taps * cols_in(op_.in[Linear::x]) / vector_width};
         p.bias = in(Linear::bias);
         p.residual = in(Linear::residual);
         p.out = rows_of(op_.out);
-        p.rows = rows_in(op_.out) / corners_of(p);
+        p.rows = rows_in(op_.out) / layers_in(p);
         p.outputs = cols_in(op_.out);
         p.inputs = cols_in(op_.in[Linear::x]);
         p.partial_sums = address_of(op_.scratch);
@@ -286,6 +320,8 @@ private:
             lowered_.scratch_bytes += own->scratch_bytes; // Only one of the two has any.
             return;
         }
+        if (Winograd::suits(op_) && by_winograd(p))
+            return;
 
         const auto [kernel, splits] = choose_product(kernels_, times_, p);
         p.splits = splits;

@@ -9,6 +9,7 @@ constexpr int max_splits = 16;
 
 /// A product of fewer multiply-adds is over too soon for its tile to matter. So the test of a device times nothing.
 constexpr double least_timed_work = 1e8;
+static_assert(Winograd::trifling_flops >= 2 * least_timed_work, "Else the choice of a method would time the card.");
 
 /// The square tile that every vendor has, with a sum that is split while there are idle multiprocessors.
 ProductChoice choose_untimed(const KernelSet& kernels, const ProductArguments& p) {
@@ -20,21 +21,13 @@ ProductChoice choose_untimed(const KernelSet& kernels, const ProductArguments& p
     return {&kernel, std::clamp(static_cast<int>(splits), 1, most_splits(p))};
 }
 
-} // namespace
-
-int most_splits(const ProductArguments& p) {
-    return p.gated != 0 || p.taps == folded_taps ? 1
-                                                 : static_cast<int>(std::min<std::int64_t>(max_splits, chunks_of(p)));
-}
-
-ProductChoice choose_product(const KernelSet& kernels, const TimesOnDemand& times, const ProductArguments& p) {
-    if (1.0 * p.rows * p.outputs * p.inputs * p.taps < least_timed_work)
-        return choose_untimed(kernels, p);
-    const ProductTimes& seconds = times();
+/// With its seconds.
+std::pair<ProductChoice, double> choose_timed(const KernelSet& kernels, const ProductTimes& seconds,
+                                              const ProductArguments& p) {
     ProductChoice best{};
     double least = std::numeric_limits<double>::infinity();
     for (std::size_t index = 0; index < kernels.products.size(); ++index) {
-        const std::int64_t tiles = tiles_of(p, kernels.products[index].tile) * corners_of(p);
+        const std::int64_t tiles = tiles_of(p, kernels.products[index].tile) * layers_in(p);
         for (int splits = 1; splits <= most_splits(p); ++splits) {
             const double time = seconds.of_tiles(index, divide_up(tiles * splits, kernels.card.multiprocessors),
                                                  divide_up(chunks_of(p), splits) * split_depth) +
@@ -47,12 +40,31 @@ ProductChoice choose_product(const KernelSet& kernels, const TimesOnDemand& time
                 break;
         }
     }
-    return best;
+    return {best, least};
+}
+
+} // namespace
+
+int most_splits(const ProductArguments& p) {
+    return p.gated != 0 || layers_in(p) > 1 ? 1 : static_cast<int>(std::min<std::int64_t>(max_splits, chunks_of(p)));
+}
+
+ProductChoice choose_product(const KernelSet& kernels, const TimesOnDemand& times, const ProductArguments& p) {
+    if (1.0 * p.rows * p.outputs * p.inputs * p.taps * (1 + p.further_layers) < least_timed_work)
+        return choose_untimed(kernels, p);
+    return choose_timed(kernels, times(), p).first;
+}
+
+bool winograd_pays(const KernelSet& kernels, const ProductTimes& times, const Winograd& winograd,
+                   const ProductArguments& direct, const ProductArguments& first_part) {
+    const double launch = times.of_partial_sums(0);
+    return winograd.pays({choose_timed(kernels, times, direct).second, choose_timed(kernels, times, first_part).second,
+                          launch, times.of_partial_sums(1) - launch});
 }
 
 Launch product_launch(const KernelSet& kernels, const TiledKernel<ProductTile>& kernel, const ProductArguments& p) {
     return {kernel.function,
-            {tiles_of(p, kernel.tile), p.splits, corners_of(p)},
+            {tiles_of(p, kernel.tile), p.splits, layers_in(p)},
             kernel.threads,
             p,
             kernel.tile.shared_bytes(kernels.traits.async_copies != 0, p.taps)};

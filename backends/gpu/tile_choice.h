@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/api/winograd.h"
 #include "backends/gpu/product_times.h"
 
 // Chooses kernels from an op's shape and from what is known of the card, so that a picture comes out the same in every
@@ -20,8 +21,8 @@ constexpr std::int64_t chunks_of(const ProductArguments& p) {
     return p.taps * divide_up(p.inputs, split_depth);
 }
 
-constexpr int corners_of(const ProductArguments& p) {
-    return p.taps == folded_taps ? corners : 1;
+constexpr int layers_in(const ProductArguments& p) {
+    return p.taps == folded_taps ? corners : 1 + p.further_layers;
 }
 
 struct ProductChoice {
@@ -31,9 +32,12 @@ struct ProductChoice {
 
 using TimesOnDemand = std::function<const ProductTimes&()>;
 
-/// Gated and folded products are never split.
+/// Gated, folded and stacked products are never split.
 int most_splits(const ProductArguments& p);
 ProductChoice choose_product(const KernelSet& kernels, const TimesOnDemand& times, const ProductArguments& p);
+/// `direct` is the whole convolution, and `first_part` that part's linear layers.
+bool winograd_pays(const KernelSet& kernels, const ProductTimes& times, const Winograd& winograd,
+                   const ProductArguments& direct, const ProductArguments& first_part);
 
 Launch product_launch(const KernelSet& kernels, const TiledKernel<ProductTile>& kernel, const ProductArguments& p);
 /// What follows a split product.

@@ -13,7 +13,7 @@ endfunction()
 
 tintype_backend(vulkan
     adapter.cpp backend.cpp cache_name.cpp dispatch.cpp gpu.cpp instance.cpp lowering.cpp pipelines.cpp product.cpp
-    queue.cpp recording.cpp shaders.cpp tiles.cpp tuning.cpp weights.cpp whole_groups.cpp)
+    queue.cpp recording.cpp shaders.cpp tiles.cpp tuning.cpp weights.cpp whole_groups.cpp winograd.cpp)
 target_include_directories(tintype_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tintype_vulkan SYSTEM PRIVATE ${TINTYPE_VULKAN_HEADERS})
 target_compile_definitions(tintype_vulkan PRIVATE VK_NO_PROTOTYPES)
@@ -25,6 +25,7 @@ tintype_shader(attention_matrix attention_matrix 1.2)
 tintype_shader(product_packed product_lanes 1.1 -DPACKED)
 tintype_shader(product_f32 product_lanes 1.1)
 foreach(name add_partial_sums attention_lanes channel_moments group_statistics group_norm group_whole row_norm
-        rope pointwise fold_filter prepare_weight expand_part patch_part rescale_part)
+        rope pointwise filter_planes winograd_spread winograd_gather prepare_weight expand_part patch_part
+        rescale_part)
     tintype_shader(${name} ${name} 1.1)
 endforeach()

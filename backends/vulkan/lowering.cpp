@@ -3,6 +3,7 @@
 #include "backends/api/curve.h"
 #include "backends/vulkan/weights.h"
 #include "backends/vulkan/whole_groups.h"
+#include "backends/vulkan/winograd.h"
 
 #include <bit>
 #include <format>
@@ -231,6 +232,14 @@ private:
                    gpu_.adapter.properties.limits.maxStorageBufferRange;
     }
 
+    void require_legal(const Dispatch& d) const {
+        if (!is_legal(d))
+            throw Error(Error::Kind::out_of_memory,
+                        std::format("A {} reads more at once than the {} MiB that the Vulkan driver allows.",
+                                    name_of(op_.params), gpu_.adapter.properties.limits.maxStorageBufferRange >> 20),
+                        "Choose a smaller size.");
+    }
+
     /// How many times slower f32 may be than the tier that the device was timed in.
     double handicap() const {
         return arithmetic_ == gpu_.arithmetic ? 1 : gpu_.arithmetic == Arithmetic::matrix ? 8 : 2;
@@ -250,12 +259,7 @@ private:
                 pending.insert(pending.end(), {{middle, range.end}, {range.first, middle}});
                 continue;
             }
-            if (!is_legal(d))
-                throw Error(Error::Kind::out_of_memory,
-                            std::format("A {} reads more at once than the {} MiB that the Vulkan driver allows.",
-                                        name_of(op_.params),
-                                        gpu_.adapter.properties.limits.maxStorageBufferRange >> 20),
-                            "Choose a smaller size.");
+            require_legal(d);
             lowered_.dispatches.push_back(std::move(d));
             added.push_back(range);
         }
@@ -273,11 +277,18 @@ private:
 
     void product() {
         const ProductChoice choice = tuning_.choose(op_);
+        const bool transposed = arithmetic_ != Arithmetic::matrix;
+        if (choice.winograd) {
+            const Winograd winograd(op_, tuning_.submission_flops());
+            lowered_ = {winograd_dispatches(op_, winograd, *choice.tile, transposed), winograd.scratch_bytes()};
+            std::ranges::for_each(lowered_.dispatches, std::bind_front(&Lowering::require_legal, this));
+            return;
+        }
         lowered_.scratch_bytes = choice.scratch_bytes(op_.out.rows, op_.out.cols);
         const ProductShape shape(op_);
-        if (const View folded = folded_filter(op_); shape.folded) {
-            lowered_.scratch_bytes = bytes_of(folded.dtype, static_cast<std::size_t>(folded.rows * folded.cols));
-            lowered_.dispatches.push_back(folding_dispatch(op_, arithmetic_ != Arithmetic::matrix));
+        if (shape.folded) {
+            lowered_.scratch_bytes = dense_bytes(filter_in_planes(op_));
+            lowered_.dispatches.push_back(filter_dispatch(op_, transposed));
         }
         const std::vector parts = add_in_parts({0, shape.rows}, choice.tile->rows, [&](Range rows) {
             return product_dispatch(op_, choice, rows.first, rows.end);

@@ -1,23 +1,13 @@
 #include "backends/vulkan/product.h"
 
-#include "backends/api/curve.h"
 #include "backends/api/folding.h"
+#include "backends/api/winograd.h"
 
 namespace tintype::vulkan {
 namespace {
 
-// shaders/product_epilogue.glsl
-struct Arguments {
-    Rows x, weight, bias, sample_bias, factors, residual, result;
-    std::uint32_t first_row, end_row;
-    std::uint32_t outputs, inputs;
-    std::uint32_t splits, gated;
-    Curve curve;
-    int height, width, out_height, out_width, stride, pad, upsample;
-};
-
-// shaders/fold_filter.comp
-struct FoldArguments {
+// shaders/filter_planes.comp
+struct FilterArguments {
     std::uint32_t source, result, tap_vectors, run;
 };
 
@@ -32,25 +22,24 @@ std::int64_t source_line(const Conv2d& conv, std::int64_t row, int tap) {
 
 ProductShape::ProductShape(const Op& op)
     : folded(pays_to_fold(op)), rows(folded ? op.in[Conv2d::x].rows : op.out.rows),
-      taps(std::holds_alternative<Conv2d>(op.params) ? 9 : 1), corners(folded ? 4 : 1) {
+      taps(std::holds_alternative<Conv2d>(op.params) ? 9 : 1), layers(folded ? 4 : 1) {
     if (folded)
         taps = 4;
+    if (op.in[Linear::weight].cols == plane_count * op.in[Linear::x].cols) {
+        layers = plane_count;
+        rows /= layers;
+    }
 }
 
-View folded_filter(const Op& op) {
-    const View& filter = op.in[Conv2d::weight];
-    return {filter.dtype, filter.rows, 16 * filter.cols, 16 * filter.cols, op.scratch.buffer, op.scratch.offset};
-}
-
-Dispatch folding_dispatch(const Op& op, bool transposed) {
+Dispatch filter_dispatch(const Op& op, bool transposed) {
     View filter = op.in[Conv2d::weight];
     const std::uint32_t tap_vectors = divide_up(filter.rows * filter.cols, column_multiple);
     const std::uint32_t run = transposed ? tap_vectors : divide_up(filter.cols, column_multiple);
     filter.stride = filter.cols *= 9;
-    Dispatch dispatch{{Shader::fold_filter}};
+    Dispatch dispatch{{Shader::filter_planes, {pays_to_fold(op) ? 1U : 0U}}};
     dispatch.cover(tap_vectors);
-    dispatch.pass(FoldArguments{dispatch.bind(0, filter).offset,
-                                dispatch.bind(Dispatch::result, folded_filter(op)).offset, tap_vectors, run});
+    dispatch.pass(FilterArguments{dispatch.bind(0, filter).offset,
+                                  dispatch.bind(Dispatch::result, filter_in_planes(op)).offset, tap_vectors, run});
     return dispatch;
 }
 
@@ -68,11 +57,11 @@ Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_
     View weight = op.in[Linear::weight];
     std::pair written(first_row, end_row);
     Dispatch dispatch{product_kernel(*choice.tile, shape.taps)};
-    Arguments p{.first_row = static_cast<std::uint32_t>(first_row),
-                .end_row = static_cast<std::uint32_t>(end_row),
-                .outputs = divide_up(op.out.cols, column_multiple),
-                .inputs = divide_up(x.cols, column_multiple),
-                .splits = choice.splits};
+    ProductArguments p{.first_row = static_cast<std::uint32_t>(first_row),
+                       .end_row = static_cast<std::uint32_t>(end_row),
+                       .outputs = divide_up(op.out.cols, column_multiple),
+                       .inputs = divide_up(x.cols, column_multiple),
+                       .splits = choice.splits};
     if (const auto* given = std::get_if<Conv2d>(&op.params)) {
         const Conv2d conv =
             shape.folded ? Conv2d{given->batch, given->height, given->width, given->height, given->width} : *given;
@@ -86,13 +75,14 @@ Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_
             std::tie(conv.height, conv.width, conv.out_height, conv.out_width, conv.stride, conv.pad);
         p.upsample = conv.upsample ? 1 : 0;
     } else {
-        p.x = dispatch.bind(Linear::x, x, first_row, end_row);
+        written.second += (shape.layers - 1) * shape.rows;
+        p.x = dispatch.bind(Linear::x, x, first_row, written.second);
         p.factors = dispatch.bind(Linear::factors, op.in[Linear::factors]);
         p.gated = std::get<Linear>(op.params).gated ? 1 : 0;
         p.curve = curve_of(std::get<Linear>(op.params).activation);
     }
     weight.stride = weight.cols *= shape.taps;
-    p.weight = dispatch.bind(Linear::weight, shape.folded ? folded_filter(op) : weight);
+    p.weight = dispatch.bind(Linear::weight, shape.folded ? filter_in_planes(op) : weight);
     p.bias = dispatch.bind(Linear::bias, op.in[Linear::bias]);
     p.residual = dispatch.bind(Linear::residual, op.in[Linear::residual], first_row, end_row);
     p.result = dispatch.bind(Dispatch::result, op.out, written.first, written.second);
@@ -101,8 +91,9 @@ Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_
 
     dispatch.pass(p);
     dispatch.workgroups = {divide_up(weight.rows, choice.tile->cols), divide_up(end_row - first_row, choice.tile->rows),
-                           choice.splits * shape.corners};
-    dispatch.flops = flops_of(op) * static_cast<double>(end_row - first_row) / static_cast<double>(shape.rows);
+                           choice.splits * shape.layers};
+    dispatch.flops =
+        2.0 * shape.layers * shape.taps * static_cast<double>((end_row - first_row) * x.cols * weight.rows);
     return dispatch;
 }
 

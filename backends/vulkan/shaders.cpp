@@ -42,8 +42,14 @@ constexpr std::uint32_t rope[] = {
 constexpr std::uint32_t pointwise[] = {
 #include "pointwise.inc"
 };
-constexpr std::uint32_t fold_filter[] = {
-#include "fold_filter.inc"
+constexpr std::uint32_t filter_planes[] = {
+#include "filter_planes.inc"
+};
+constexpr std::uint32_t winograd_spread[] = {
+#include "winograd_spread.inc"
+};
+constexpr std::uint32_t winograd_gather[] = {
+#include "winograd_gather.inc"
 };
 constexpr std::uint32_t prepare_weight[] = {
 #include "prepare_weight.inc"
@@ -59,9 +65,10 @@ constexpr std::uint32_t rescale_part[] = {
 };
 
 constexpr std::span<const std::uint32_t> code_table[] = {
-    product_matrix,  product_packed,   product_f32,    add_partial_sums, attention_matrix, attention_lanes,
-    channel_moments, group_statistics, group_norm,     group_whole,      row_norm,         rope,
-    pointwise,       fold_filter,      prepare_weight, expand_part,      patch_part,       rescale_part};
+    product_matrix,  product_packed,   product_f32,     add_partial_sums, attention_matrix, attention_lanes,
+    channel_moments, group_statistics, group_norm,      group_whole,      row_norm,         rope,
+    pointwise,       filter_planes,    winograd_spread, winograd_gather,  prepare_weight,   expand_part,
+    patch_part,      rescale_part};
 
 } // namespace
 

@@ -3,6 +3,7 @@
 #include "backends/platform/timings_file.h"
 #include "backends/vulkan/cache_name.h"
 #include "backends/vulkan/recording.h"
+#include "backends/vulkan/winograd.h"
 
 #include <chrono>
 #include <cmath>
@@ -138,7 +139,7 @@ double Tuning::seconds(const Op& op, std::size_t tile_index, std::uint32_t split
     const View& weight = op.in[Linear::weight];
     const ProductShape shape(op);
     const double workgroups =
-        1.0 * divide_up(shape.rows, tile.rows) * divide_up(weight.rows, tile.cols) * splits * shape.corners;
+        1.0 * divide_up(shape.rows, tile.rows) * divide_up(weight.rows, tile.cols) * splits * shape.layers;
     const auto at_depth = [&](std::size_t d) {
         const Times& times = figures_.products.at(tile_index).at(d);
         const auto above =
@@ -150,20 +151,18 @@ double Tuning::seconds(const Op& op, std::size_t tile_index, std::uint32_t split
                              (workgroup_counts.at(above) - workgroup_counts.at(above - 1)));
     };
     const double depth =
-        1.0 * divide_up(std::int64_t{shape.taps} * divide_up(weight.cols, tile.depth), splits) * tile.depth;
+        1.0 * divide_up(std::int64_t{shape.taps} * divide_up(op.in[Linear::x].cols, tile.depth), splits) * tile.depth;
     const double product = std::lerp(at_depth(0), at_depth(1), (depth - depths[0]) / (depths[1] - depths[0]));
     return product + (splits > 1 ? figures_.adding + figures_.adding_each_sum *
                                                          static_cast<double>(splits * op.out.rows * op.out.cols)
                                  : 0);
 }
 
-ProductChoice Tuning::choose(const Op& op) const {
-    if (op.out.dtype == DType::bf16)
-        return {&wide_tile_, 1};
+std::pair<ProductChoice, double> Tuning::best_tile(const Op& op) const {
     const auto* linear = std::get_if<Linear>(&op.params);
     const ProductShape shape(op);
     const std::int64_t depth = op.in[Linear::weight].cols * shape.taps;
-    const std::int64_t most_splits = shape.folded || (linear != nullptr && linear->gated)
+    const std::int64_t most_splits = shape.layers > 1 || (linear != nullptr && linear->gated)
                                          ? 1
                                          : std::clamp<std::int64_t>(depth / depths[0], 1, max_splits);
     ProductChoice best{&tiles_.front(), 1};
@@ -178,7 +177,21 @@ ProductChoice Tuning::choose(const Op& op) const {
             }
         }
     }
-    return best;
+    return {best, least};
+}
+
+ProductChoice Tuning::choose(const Op& op) const {
+    if (op.out.dtype == DType::bf16)
+        return {&wide_tile_, 1};
+    const auto [direct, direct_seconds] = best_tile(op);
+    if (!Winograd::suits(op))
+        return direct;
+    const Winograd winograd(op, unpaced_flops()); // A gentler pace must not change the picture.
+    const auto [planes, part_seconds] = best_tile(stacked_products(op, winograd.parts().front()));
+    if (Winograd::is_trifle(op) ||
+        winograd.pays({direct_seconds, part_seconds, figures_.adding, figures_.adding_each_sum}))
+        return {planes.tile, 1, true};
+    return direct;
 }
 
 } // namespace tintype::vulkan

@@ -13,7 +13,7 @@ public:
 
     ProductChoice choose(const Op& op) const;
     /// Work that takes about a tenth of a second, where systems reset a driver after two.
-    double submission_flops() const { return 0.1 * share_of(pacing_) * figures_.flops_per_second; }
+    double submission_flops() const { return share_of(pacing_) * unpaced_flops(); }
 
 private:
     static constexpr std::array<std::uint32_t, 13> workgroup_counts{16,  32,  64,  96,  128, 144, 192,
@@ -30,9 +30,12 @@ private:
         double flops_per_second;
     };
 
+    double unpaced_flops() const { return 0.1 * figures_.flops_per_second; }
     /// Gives the slowest answer, as TimingsFile asks.
     double measure(Gpu& gpu, Pipelines& pipelines);
     double seconds(const Op& op, std::size_t tile_index, std::uint32_t splits) const;
+    /// With its seconds.
+    std::pair<ProductChoice, double> best_tile(const Op& op) const;
 
     Pacing pacing_;
     std::vector<ProductTile> tiles_;

@@ -117,6 +117,10 @@ std::vector<ConvRow> conv_rows() {
         {{1, 8, 8, 8, 8}, 1280, 72, bias},
         {{2, 67, 61, 67, 61}, 8, 320, bias | sample_bias | residual},
         {{1, 96, 88, 96, 88}, 32, 128, bias},
+        // Wide enough for a backend to go by Winograd.
+        {{2, 17, 15, 17, 15, 1, 1, false, silu}, 128, 136, bias | sample_bias | residual},
+        {{1, 16, 18, 16, 18}, 168, 128, bias | with_nan},
+        {{3, 1, 91, 1, 91}, 128, 128},
         // Halving, padded all round as in a UNet, or below and to the right as in a VAE.
         {{2, 19, 15, 10, 8, 2, 1}, 96, 96, bias},
         {{1, 16, 12, 8, 6, 2, 1}, 32, 72, bias | residual},

@@ -20,6 +20,7 @@ constexpr std::array self_test_names{
     "linear 77x5120->8 silu bias residual",
     "linear 77x96->72 gelu bias gated",
     "conv2d 3x7x9x40->7x9x136 silu bias residual sample_bias",
+    "conv2d 2x17x15x128->17x15x136 silu bias residual sample_bias",
     "attention 3x2 heads of 40, 130x285 key_lengths",
     "attention 2x12 heads of 64 on 4, 77x77 causal",
     "attention 1x1 heads of 320, 130x77",

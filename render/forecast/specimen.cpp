@@ -1,5 +1,7 @@
 #include "render/forecast/specimen.h"
 
+#include "backends/api/winograd.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -80,7 +82,7 @@ Op specimen_for(const Conv2d& conv, const Op& op, const SpecimenBounds& bounds) 
     const DType dtype = op.out.dtype;
     const std::int64_t depth = op.in[Conv2d::weight].cols;
     const std::int64_t pixels = std::max<std::int64_t>(4, nearest_power(op.out.rows));
-    return shrunk({pixels, op.out.cols}, bounds, [&](const Extent& size) -> Op {
+    Op specimen = shrunk({pixels, op.out.cols}, bounds, [&](const Extent& size) -> Op {
         const int width = 1 << (std::bit_width(static_cast<std::uint64_t>(size.rows)) / 2);
         const int height = static_cast<int>(size.rows / width);
         const auto before = [&](int side) { return conv.upsample ? side / 2 : side * conv.stride; };
@@ -89,6 +91,9 @@ Op specimen_for(const Conv2d& conv, const Op& op, const SpecimenBounds& bounds) 
                 {dense(dtype, before(height) * before(width), depth), dense(dtype, size.across, depth),
                  dense(dtype, size.across, 1), if_present(op.in[Conv2d::residual], size.rows, size.across)}};
     });
+    if (Winograd::suits(specimen) && !Winograd::suits(op)) // The same work, by the op's own method.
+        std::get<Conv2d>(specimen.params).pad = 0;
+    return specimen;
 }
 
 // Samples count as more heads. Heads go first, then queries; the keys, which are its depth, go last.
@@ -175,10 +180,6 @@ double size_of_work(const Op& op) {
 
 } // namespace
 
-std::uint64_t dense_bytes(const View& view) {
-    return bytes_of(view.dtype, static_cast<std::size_t>(view.rows * view.cols));
-}
-
 double bytes_moved(const Op& op) {
     std::uint64_t bytes = dense_bytes(op.out);
     for (const View& input : op.in)
@@ -199,6 +200,8 @@ std::string signature_of(const Op& specimen) {
                 text += std::format(" activation {}", static_cast<int>(params.activation));
             if constexpr (requires { params.rough; })
                 text += params.rough ? " rough" : "";
+            if constexpr (requires { params.pad; })
+                text += params.pad == 0 ? " unpadded" : "";
             if constexpr (requires { params.heads; })
                 text += std::format(" heads {}", params.heads);
         },

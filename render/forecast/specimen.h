@@ -23,8 +23,6 @@ Specimen specimen_of(const Op& op, const SpecimenBounds& bounds);
 /// Equal for specimens that take equally long. One line.
 std::string signature_of(const Op& specimen);
 
-/// The bytes of a view without what lies between its rows.
-std::uint64_t dense_bytes(const View& view);
 /// Of its output and its inputs.
 double bytes_moved(const Op& op);
 

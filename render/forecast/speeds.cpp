@@ -33,6 +33,11 @@ std::string stamp_for(const Device& device) {
                        static_cast<std::int64_t>(built.time_since_epoch().count()));
 }
 
+/// With a stopwatch of its own, which leaves the other's noise whole.
+double answer_of(Device& device) {
+    return Stopwatch(device).round_trip();
+}
+
 } // namespace
 
 Speeds::Speeds(Device& device, std::uint64_t limit, std::stop_token stop)
@@ -42,7 +47,7 @@ Speeds::Speeds(Device& device, std::uint64_t limit, std::stop_token stop)
     bounds_ = {0, static_cast<double>(room) / 3};
 
     // The stamp, and then on each line a figure and its name.
-    std::istringstream lines(file_.read([&] { return stopwatch().round_trip(); }));
+    std::istringstream lines(file_.read([&] { return answer_of(device); }));
     lines.imbue(std::locale::classic());
     std::string name;
     if (std::getline(lines, name) && name == stamp_)
@@ -67,9 +72,9 @@ void Speeds::forget_all() {
 double Speeds::figure(const std::string& name, const std::function<double(Stopwatch&)>& measure) {
     if (const auto known = figures_.find(name); known != figures_.end())
         return known->second;
-    const double value = measure(stopwatch());
+    const double value = measure(stopwatch_ ? *stopwatch_ : stopwatch_.emplace(device_));
     if (learnt_++ % figures_between_answers == 0 && is_card(device_.info().kind))
-        file_.note_answer(stopwatch().round_trip());
+        file_.note_answer(answer_of(device_));
     return figures_[name] = value;
 }
 

@@ -40,7 +40,6 @@ public:
     void rest() { stopwatch_.reset(); }
 
 private:
-    Stopwatch& stopwatch() { return stopwatch_ ? *stopwatch_ : stopwatch_.emplace(device_); }
     double figure(const std::string& name, const std::function<double(Stopwatch&)>& measure);
     double of_specimen(const Op& specimen);
     const Op& busy_product();

@@ -155,7 +155,7 @@ private slots:
         factors = {dtype, 1, 1024, 1024, memory.buffer.get()};
 
         const std::vector<OpResult> results = self_test(device);
-        QCOMPARE(results.size(), 13U);
+        QCOMPARE(results.size(), 14U);
         for (const OpResult& result : results)
             QVERIFY2(result.passed() != result.name.starts_with(spoiled), result.name.c_str());
     }

@@ -30,7 +30,7 @@ struct Expected {
 
 std::map<std::string, Expected> expected_kernels(int wave_size, DType activations) {
     std::map<std::string, Expected> kernels{{"add_partial_sums", {light_threads, sizeof(ProductArguments)}},
-                                            {"fold_filter", {light_threads, sizeof(FoldArguments)}},
+                                            {"fold_filter", {light_threads, sizeof(FilterArguments)}},
                                             {"group_statistics", {group_threads, sizeof(GroupArguments)}},
                                             {"group_norm", {group_threads, sizeof(GroupArguments)}},
                                             {"row_norm", {light_threads, sizeof(RowNormArguments)}},
@@ -40,7 +40,10 @@ std::map<std::string, Expected> expected_kernels(int wave_size, DType activation
                                             {"prepare_values", {light_threads, sizeof(PrepareArguments)}},
                                             {"prepare_vectors", {light_threads, sizeof(PrepareArguments)}}};
     if (activations == DType::f16)
-        kernels.insert({{"expand_part", {light_threads, sizeof(ExpandArguments)}},
+        kernels.insert({{"winograd_filter", {light_threads, sizeof(FilterArguments)}},
+                        {"winograd_spread", {light_threads, sizeof(WinogradArguments)}},
+                        {"winograd_gather", {light_threads, sizeof(WinogradArguments)}},
+                        {"expand_part", {light_threads, sizeof(ExpandArguments)}},
                         {"patch_values", {light_threads, sizeof(PatchArguments)}},
                         {"patch_tiles", {light_threads, sizeof(PatchArguments)}},
                         {"rescale_part", {light_threads, sizeof(RescaleArguments)}}});

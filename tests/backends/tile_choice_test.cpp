@@ -1,3 +1,4 @@
+#include "backends/gpu/lowering.h"
 #include "backends/gpu/tile_choice.h"
 
 #include <QTemporaryDir>
@@ -57,17 +58,26 @@ struct Chooser {
         return 2e-6 + static_cast<double>(divide_up(launch.grid[0], multiprocessors)) * block;
     }
 
-    /// The tile's side, and the splits.
-    std::pair<int, int> operator()(const ProductArguments& p) {
+    const ProductTimes& timed() {
         const auto stopwatch = [&](std::span<const Launch> launches) {
             const double seconds = static_cast<double>(launches.size()) * seconds_of(launches.front());
             return seconds + (timings > prompt_answers ? waiting : 0);
         };
-        const auto on_demand = [&]() -> const ProductTimes& {
-            return times ? *times : times.emplace(card, nullptr, kernels, stopwatch);
-        };
-        const auto [kernel, splits] = choose_product(kernels, on_demand, p);
+        return times ? *times : times.emplace(card, nullptr, kernels, stopwatch);
+    }
+
+    /// The tile's side, and the splits.
+    std::pair<int, int> operator()(const ProductArguments& p) {
+        const auto [kernel, splits] = choose_product(kernels, std::bind_front(&Chooser::timed, this), p);
         return {kernel->tile.rows, splits};
+    }
+
+    /// Of a convolution over a square picture; 0 if it goes directly.
+    std::int64_t winograd_parts(int side, std::int64_t channels) {
+        const View x{DType::f16, std::int64_t{side} * side, channels, channels};
+        const Op op{Conv2d{1, side, side, side, side}, x, {x, {DType::f16, channels, channels, channels}}};
+        return std::ranges::count(lower(kernels, std::bind_front(&Chooser::timed, this), op).launches,
+                                  kernels.winograd_spread, &Launch::function);
     }
 
     PaperCard card;
@@ -141,6 +151,19 @@ private slots:
         Chooser choose("card", 0.5);
         QCOMPARE(choose({.rows = 130, .outputs = 320, .inputs = 328, .taps = 1}), std::pair(64, 1));
         QCOMPARE_GT(choose({.rows = 77, .outputs = 8, .inputs = 5120, .taps = 1}).second, 1);
+        QCOMPARE(choose.timings, 0);
+    }
+
+    static void winogradIsForCardsWhoseArithmeticIsSlowBesideTheirMemory() {
+        // Its 4,096 squares take 32 KiB each, and a part has 32 MiB.
+        QCOMPARE(Chooser("slow", 1).winograd_parts(128, 512), 4);
+        QCOMPARE(Chooser("fast", 0.05).winograd_parts(128, 512), 0);
+        QCOMPARE(Chooser("slow", 1).winograd_parts(128, 64), 0);
+    }
+
+    static void theTestOfADeviceGoesByWinogradUntimed() {
+        Chooser choose("fast", 0.05);
+        QCOMPARE(choose.winograd_parts(24, 128), 2);
         QCOMPARE(choose.timings, 0);
     }
 };

@@ -63,6 +63,8 @@ private slots:
         QTest::newRow("rescale") << Op{RescalePart{true}, part, {part, part, column}};
         QTest::newRow("linear") << Op{Linear{}, narrow, {large, unplaced(8, 1024)}};
         QTest::newRow("conv2d") << Op{Conv2d{1, 290, 256, 290, 256}, large, {narrow, unplaced(1024, 8)}};
+        QTest::newRow("winograd") << Op{
+            Conv2d{1, 290, 256, 290, 256}, large, {unplaced(large.rows, 128), unplaced(1024, 128)}};
         QTest::newRow("attention") << Op{Attention{1, 16, 1}, large, {large, unplaced(1, 1024), unplaced(1, 1024)}};
         QTest::newRow("statistics") << Op{GroupStatistics{1, 32}, statistics, {large}};
         QTest::newRow("group norm") << Op{GroupNorm{1, 32, 1e-5F}, large, {large, statistics, vector, vector}};
@@ -126,6 +128,14 @@ private slots:
         const std::uint64_t overhead = device.memory_use().used_bytes - device.allocated_bytes();
         qInfo("%.1f MiB", static_cast<double>(overhead) / (1 << 20));
         QCOMPARE_LE(overhead, device.limits().overhead_bytes);
+    }
+
+    void goesByWinogradWhereTheOpTableExpectsIt() {
+        const Opened opened;
+        const View x = unplaced(std::int64_t{2} * 17 * 15, 128);
+        const Op op{Conv2d{2, 17, 15, 17, 15}, unplaced(x.rows, 136), {x, unplaced(136, 128)}};
+        const auto is_spreading = [](const Dispatch& each) { return each.kernel.shader == Shader::winograd_spread; };
+        QCOMPARE(std::ranges::count_if(lower(opened.gpu, opened.tuning, op).dispatches, is_spreading), 2);
     }
 
     void fillsEachSubmission() {

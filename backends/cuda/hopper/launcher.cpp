@@ -28,7 +28,7 @@ std::int64_t cost_of(const gpu::ProductArguments& p, int cols, int multiprocesso
     constexpr std::int64_t second_launch = 1200, sums_in_unit = 3000;
     const std::int64_t line = std::max(cols, (rows + cols) * 2 / 3) + 16; // A narrow tile waits for its copies.
     const std::int64_t task = divide_up(chunks_of(p), p.splits) * line + std::int64_t{4} * cols;
-    const std::int64_t tasks = tiles_of(p, {rows, cols}) * p.splits * corners_of(p);
+    const std::int64_t tasks = tiles_of(p, {rows, cols}) * p.splits * layers_in(p);
     return divide_up(tasks, multiprocessors) * task +
            (p.splits > 1 ? second_launch + std::int64_t{p.splits} * p.rows * p.outputs / sums_in_unit : 0);
 }
@@ -59,11 +59,11 @@ public:
 
         // Row 8 t + 2 j + e of a run goes to line 8 j + 2 t + e.
         const std::int64_t row = p.weight.stride;
-        const Axis runs{(p.outputs << p.gated) * corners_of(p) / run, run * row, (tile.cols >> p.gated) / run};
+        const Axis runs{(p.outputs << p.gated) * layers_in(p) / run, run * row, (tile.cols >> p.gated) / run};
         const hopper::ProductArguments arguments{
             p.taps > 1 ? pictures_of(p) : tokens_of(p.x, p.inputs, 1, p.rows, 1, rows),
             map_of(p.weight, p.taps * p.inputs, {{2, row, 2}, {4, 8 * row, 4}, {4, 2 * row, 4}, runs}), p};
-        const std::int64_t tasks = tiles_of(p, {rows, tile.cols}) * p.splits * corners_of(p);
+        const std::int64_t tasks = tiles_of(p, {rows, tile.cols}) * p.splits * layers_in(p);
         gpu::Lowered lowered{{{function,
                                {std::min<std::int64_t>(tasks, multiprocessors_), 1, 1},
                                hopper::ProductTile::threads,

@@ -28,8 +28,8 @@ struct Rows {
 constexpr int folded_taps = 4;
 constexpr int corners = 4;
 
-/// From a prepared filter to [corners][outputs][folded_taps][inputs].
-struct FoldArguments {
+/// From a prepared filter to [corners][outputs][folded_taps][inputs], or to Winograd's planes.
+struct FilterArguments {
     Rows filter, out; ///< A row for each tap.
     int outputs;
 };
@@ -48,6 +48,14 @@ struct ProductArguments {
     Curve curve;
     int height, width, out_height, out_width;
     int stride, pad, upsample;
+    int further_layers; ///< Linear layers of this shape, each with its x, weight and output below those of the last.
+};
+
+/// Some squares of a convolution; see backends/api/winograd.h.
+struct WinogradArguments {
+    ProductArguments p;
+    Rows planes;
+    int first_square, squares;
 };
 
 struct AttentionArguments {

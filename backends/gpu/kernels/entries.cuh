@@ -7,6 +7,7 @@
 #include "backends/gpu/kernels/product.cuh"
 #include "backends/gpu/kernels/row_norms.cuh"
 #include "backends/gpu/kernels/weights.cuh"
+#include "backends/gpu/kernels/winograd.cuh"
 
 // Everything that the host looks up by name. A vendor compiles its shim and then this file, twice: with Half as
 // f16, and with TINTYPE_WIDE_KERNELS defined and Half as bf16.
@@ -40,7 +41,7 @@ TINTYPE_ATTENTION_TILES(TINTYPE_ATTENTION_ENTRY)
 #endif
 
 TINTYPE_ENTRY(add_partial_sums, gpu::light_threads, ProductArguments, add_partial_sums)
-TINTYPE_ENTRY(fold_filter, gpu::light_threads, FoldArguments, fold_filter)
+TINTYPE_ENTRY(fold_filter, gpu::light_threads, FilterArguments, fold_filter)
 TINTYPE_ENTRY(group_statistics, gpu::group_threads, GroupArguments, group_statistics)
 TINTYPE_ENTRY(group_norm, gpu::group_threads, GroupArguments, group_norm)
 TINTYPE_ENTRY(row_norm, gpu::light_threads, RowNormArguments, row_norm<false>)
@@ -50,8 +51,12 @@ TINTYPE_ENTRY(pointwise, gpu::light_threads, PointwiseArguments, pointwise)
 TINTYPE_ENTRY(prepare_values, gpu::light_threads, PrepareArguments, prepare_values)
 TINTYPE_ENTRY(prepare_vectors, gpu::light_threads, PrepareArguments, prepare_vectors)
 
-// These write f32, and so serve weights of both types.
 #ifndef TINTYPE_WIDE_KERNELS
+TINTYPE_ENTRY(winograd_filter, gpu::light_threads, FilterArguments, winograd_filter)
+TINTYPE_ENTRY(winograd_spread, gpu::light_threads, WinogradArguments, winograd_spread)
+TINTYPE_ENTRY(winograd_gather, gpu::light_threads, WinogradArguments, winograd_gather)
+
+// These write f32, and so serve weights of both types.
 TINTYPE_ENTRY(expand_part, gpu::light_threads, ExpandArguments, expand_part)
 TINTYPE_ENTRY(patch_values, gpu::light_threads, PatchArguments, patch_values)
 TINTYPE_ENTRY(patch_tiles, gpu::light_threads, PatchArguments, patch_tiles)

@@ -101,7 +101,7 @@ TINTYPE_DEVICE void sum_tile_by_tile(Sums (&sums)[Down][Across], OperandLoader<T
     }
 }
 
-/// Over the part of the sum that blockIdx.y names. With a folded filter, blockIdx.z names the corner.
+/// Over the part of the sum that blockIdx.y names. blockIdx.z names the layer, or a folded filter's corner.
 template <ProductTile Tile, class Sums, int Down, int Across>
 TINTYPE_DEVICE void sum_tile(const ProductArguments& p, const TilePlace<Tile>& place, Sums (&sums)[Down][Across]) {
     std::byte* const shared = shared_memory();

@@ -89,7 +89,7 @@ TINTYPE_DEVICE void write_sums(const ProductArguments& p, const TilePlace<Tile>&
                                  ? load_vector(locate(p.bias, 0, column + p.outputs / vector_width))
                                  : Vector{};
     const Vector* const first_residual = locate(p.residual, top, column);
-    Vector* const first_out = locate(p.out, top, column);
+    Vector* const first_out = locate(p.out, static_cast<int>(blockIdx.z) * p.rows + top, column);
     Vector next_residuals[turns] = {};
     const auto fetch_residual = [&](int down, int turn) {
         if (End != Ending::split && down < Down && p.residual.address && is_inside(down, turn))

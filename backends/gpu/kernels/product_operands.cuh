@@ -86,7 +86,7 @@ public:
 #pragma unroll
             for (int i = 0; i < x_passes; ++i) {
                 const int row = first_row + row_ + i * rows_per_pass;
-                x_offsets_[i] = row < p.rows ? row * p.x.stride : no_source;
+                x_offsets_[i] = row < p.rows ? (static_cast<int>(blockIdx.z) * p.rows + row) * p.x.stride : no_source;
             }
         }
     }

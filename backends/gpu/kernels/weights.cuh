@@ -60,7 +60,7 @@ TINTYPE_DEVICE void prepare_vectors(const PrepareArguments& p) {
 
 /// A thread takes one vector of inputs through all taps. Along either axis, the first corner's two taps are the
 /// filter's first and the sum of its others; the second corner's are the sum of its first two and its last.
-TINTYPE_DEVICE void fold_filter(const FoldArguments& p) {
+TINTYPE_DEVICE void fold_filter(const FilterArguments& p) {
     const int index = blockIdx.x * light_threads + threadIdx.x;
     const int output = index / p.filter.stride;
     const int column = index % p.filter.stride;

@@ -51,7 +51,7 @@ void fetch_residuals(uint first_row, uint first_col) {
 void main() {
     start_walk();
     const uint col = own_tile.x * tile_cols + own_row;
-    const uint weight_stride = (folded ? 16 : taps) * p.inputs;
+    const uint weight_stride = p.weight.stride;
     const uint weight_row = p.gated != 0 ? col / 8 * 4 + col % 4 + col / 4 % 2 * 8 * p.outputs : col;
     first_weight = p.weight.offset + weight_row * weight_stride + own_column;
     weight_step = (rows_per_pass >> p.gated) * weight_stride;

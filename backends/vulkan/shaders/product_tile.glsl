@@ -1,5 +1,6 @@
 // What the products of all tiers share. A workgroup computes one tile of the output, over the part of the sum that
 // its z names. With a folded filter, z names a corner of the doubled pixels instead, and its four of the 16 taps.
+// A linear layer that is not split may be several, one for each z, with their rows and their weights stacked.
 // It walks the sum tap by tap, gathering a convolution's input as it goes, so no im2col matrix exists.
 // The next operands wait in registers while those in shared memory are multiplied.
 
@@ -45,6 +46,11 @@ uint tile_row() {
     return p.first_row + own_tile.y * tile_rows;
 }
 
+// The first row of a stacked linear layer.
+uint stack_row() {
+    return taps == 1 && p.splits == 1 ? gl_WorkGroupID.z * p.end_row : 0;
+}
+
 void find_sources() {
     const uvec2 size = p.upsample != 0 ? uvec2(p.out_height, p.out_width) : uvec2(p.height, p.width);
     const uvec2 step = folded ? uvec2(tap / 8 + tap / 2 % 2, tap / 4 % 2 + tap % 2) : uvec2(tap / 3, tap % 3);
@@ -60,7 +66,7 @@ void start_walk() {
     own_row = gl_LocalInvocationIndex / depth_vectors;
     own_column = gl_LocalInvocationIndex % depth_vectors;
     const uint tap_tiles = (p.inputs + depth_vectors - 1) / depth_vectors;
-    // A folded sum is whole, so there z leads on to its corner's taps.
+    // A folded or stacked sum is whole, so there z leads on to its own taps.
     const uint first = taps * tap_tiles * gl_WorkGroupID.z / p.splits;
     tiles = taps * tap_tiles * (gl_WorkGroupID.z + 1) / p.splits - first;
     tap = first / tap_tiles;
@@ -81,7 +87,7 @@ void start_walk() {
 void fetch_x() {
     [[unroll]] for (uint i = 0; i < x_passes; ++i) {
         // Rows past the last repeat it, and are not written.
-        const uint offset = taps > 1 ? x_offsets[i] : locate(p.x, min(tile_row() + own_row + i * rows_per_pass, p.end_row - 1), own_column);
+        const uint offset = taps > 1 ? x_offsets[i] : locate(p.x, stack_row() + min(tile_row() + own_row + i * rows_per_pass, p.end_row - 1), own_column);
         x_fetched[i] = uvec4(0);
         if ((taps == 1 || offset != no_source) && input_vector + own_column < p.inputs)
             x_fetched[i] = x[offset + input_vector];
@@ -113,6 +119,6 @@ void write_sums(uint row, uint column, mat2x4 sums, uvec4 added) {
         partial[partial_index(gl_WorkGroupID.z, row, column)] = sums[0];
         partial[partial_index(gl_WorkGroupID.z, row, column) + 1] = sums[1];
     } else {
-        finish(row, column, sums, added);
+        finish(stack_row() + row, column, sums, added);
     }
 }

@@ -1,3 +1,4 @@
+#include "backends/api/winograd.h"
 #include "render/forecast/forecast.h"
 #include "render/nn/seeded_source.h"
 #include "tests/render/engine/drawing.h"
@@ -85,6 +86,16 @@ private slots:
             QVERIFY2(std::abs(work / expected - 1) < 0.01, std::format("{}: {}", name, work).c_str());
         }
         QCOMPARE(device.peak_bytes(), 0);
+    }
+
+    void a_specimen_goes_by_winograd_only_if_its_op_can() {
+        for (const auto& [inputs, suits] : {std::pair(1280, true), {2560, false}}) {
+            const View out{DType::f16, 1024, 1280, 1280}, x{DType::f16, 1024, inputs, inputs};
+            const Op op{Conv2d{1, 32, 32, 32, 32}, out, {x, {DType::f16, out.cols, inputs, inputs}}};
+            const Op specimen = specimen_of(op, {.work = 1.6e10, .bytes = 1 << 30}).op;
+            QCOMPARE_LT(specimen.out.cols, out.cols);
+            QCOMPARE(Winograd::suits(specimen), suits);
+        }
     }
 
     void a_specimen_is_small_and_stands_for_all_the_work() {
