@@ -58,18 +58,27 @@ TINTYPE_DEVICE void prepare_vectors(const PrepareArguments& p) {
     store(Rows{p.out, columns}, row * 9 + tap, column, values);
 }
 
-/// A thread takes one vector of inputs through all taps. Along either axis, the first corner's two taps are the
-/// filter's first and the sum of its others; the second corner's are the sum of its first two and its last.
-TINTYPE_DEVICE void fold_filter(const FilterArguments& p) {
-    const int index = blockIdx.x * light_threads + threadIdx.x;
-    const int output = index / p.filter.stride;
-    const int column = index % p.filter.stride;
-    if (output >= p.outputs)
-        return;
-    Vector taps[9];
+/// A thread's share of a filter: one vector of inputs through all taps. The grid may reach past the last output.
+struct FilterTaps {
+    int output, column;
+    Vector at[9];
+
+    explicit TINTYPE_DEVICE FilterTaps(const FilterArguments& p) {
+        const int index = blockIdx.x * light_threads + threadIdx.x;
+        output = index / p.filter.stride;
+        column = index % p.filter.stride;
 #pragma unroll
-    for (int tap = 0; tap < 9; ++tap)
-        taps[tap] = load_vector(locate(p.filter, output * 9 + tap, column));
+        for (int tap = 0; tap < 9; ++tap)
+            at[tap] = load_vector(locate(p.filter, min(output, p.outputs - 1) * 9 + tap, column));
+    }
+};
+
+/// Along either axis, the first corner's two taps are the filter's first and the sum of its others; the second corner's
+/// are the sum of its first two and its last.
+TINTYPE_DEVICE void fold_filter(const FilterArguments& p) {
+    const FilterTaps taps(p);
+    if (taps.output >= p.outputs)
+        return;
 #pragma unroll
     for (int i = 0; i < corners * folded_taps; ++i) {
         const int corner = i / folded_taps;
@@ -78,8 +87,8 @@ TINTYPE_DEVICE void fold_filter(const FilterArguments& p) {
 #pragma unroll
         for (int tap = 0; tap < 9; ++tap)
             if ((tap / 3 > corner / 2) == folded / 2 && (tap % 3 > corner % 2) == folded % 2)
-                sum += unpack(taps[tap]);
-        store(p.out, (corner * p.outputs + output) * folded_taps + folded, column, sum);
+                sum += unpack(taps.at[tap]);
+        store(p.out, (corner * p.outputs + taps.output) * folded_taps + folded, taps.column, sum);
     }
 }
 

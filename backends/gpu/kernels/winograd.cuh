@@ -2,6 +2,7 @@
 
 #include "backends/gpu/kernels/product_epilogue.cuh"
 #include "backends/gpu/kernels/product_operands.cuh"
+#include "backends/gpu/kernels/weights.cuh"
 
 // What comes before and after the linear layers of backends/api/winograd.h. Each is the same sum along both axes.
 
@@ -41,20 +42,15 @@ TINTYPE_DEVICE Values along_both_axes(const Vector* square, int line, int place)
     return result;
 }
 
-/// A thread takes one vector of inputs through all taps, into [planes][outputs][inputs].
+/// Into [planes][outputs][inputs].
 TINTYPE_DEVICE void winograd_filter(const FilterArguments& p) {
-    const int index = blockIdx.x * light_threads + threadIdx.x;
-    const int output = index / p.filter.stride;
-    const int column = index % p.filter.stride;
-    if (output >= p.outputs)
+    const FilterTaps taps(p);
+    if (taps.output >= p.outputs)
         return;
-    Vector taps[9];
-#pragma unroll
-    for (int tap = 0; tap < 9; ++tap)
-        taps[tap] = load_vector(locate(p.filter, output * 9 + tap, column));
 #pragma unroll
     for (int plane = 0; plane < 16; ++plane)
-        store(p.out, plane * p.outputs + output, column, along_both_axes<FromTaps>(taps, plane / 4, plane % 4));
+        store(p.out, plane * p.outputs + taps.output, taps.column,
+              along_both_axes<FromTaps>(taps.at, plane / 4, plane % 4));
 }
 
 /// A thread's vector of one square.
