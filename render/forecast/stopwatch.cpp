@@ -92,16 +92,21 @@ double Stopwatch::best_of(int tries, const std::function<void()>& work) {
     return best;
 }
 
-// What further repeats add leaves out the submission. The first try of each program may load kernels.
+// What further repeats add leaves out the submission, which beside another program takes far longer than most ops.
+// The first try of each program may load kernels.
 double Stopwatch::op(const Op& specimen) {
     const auto seconds_for = [&](double repeats) {
         const Program program = program_of(specimen, static_cast<std::size_t>(repeats));
         return best_of(3, [&] { device_.run(program); });
     };
-    const double once = seconds_for(1);
-    const double repeats = std::min(std::floor(enough_seconds / once), most_repeats);
-    if (repeats < 3 || device_.info().kind == DeviceKind::cpu)
-        return once;
+    if (device_.info().kind == DeviceKind::cpu)
+        return seconds_for(1);
+    if (!submission_)
+        submission_ = round_trip();
+    const double once = seconds_for(1), work = std::max(once - *submission_, enough_seconds / most_repeats);
+    const double repeats = std::floor(enough_seconds / work);
+    if (repeats < 3)
+        return work;
     const double all = seconds_for(repeats);
     return all > 2 * once ? (all - once) / (repeats - 1) : all / repeats;
 }
@@ -109,7 +114,10 @@ double Stopwatch::op(const Op& specimen) {
 double Stopwatch::round_trip() {
     const View row{device_.tier().activations, 1, column_multiple, column_multiple};
     const Program program = program_of({Copy{}, row, {row}}, 1);
-    return best_of(8, [&] { device_.run(program); });
+    std::array<double, 9> tries{}; // Not the best of them, which may fall into a pause of another program.
+    std::ranges::generate(tries, [&] { return best_of(1, [&] { device_.run(program); }); });
+    std::ranges::sort(tries);
+    return tries[tries.size() / 2];
 }
 
 double Stopwatch::pinned_byte() {

@@ -3,6 +3,7 @@
 #include "backends/api/device.h"
 
 #include <functional>
+#include <optional>
 
 namespace tintype {
 
@@ -36,6 +37,7 @@ private:
     double best_of(int tries, const std::function<void()>& work);
 
     Device& device_;
+    std::optional<double> submission_;
     Memory memory_;
     std::uint64_t bytes_ = 0;
     std::uint64_t noise_bytes_ = 0; ///< From its start, which holds values of this type:
