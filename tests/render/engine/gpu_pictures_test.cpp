@@ -1,4 +1,5 @@
 #include "tests/render/engine/drawing.h"
+#include "tests/render/models/accuracy.h"
 
 #include <QImage>
 #include <QJsonArray>
@@ -38,14 +39,10 @@ std::vector<std::uint8_t> reference_of(const QJsonValue& row) {
 /// The backend's devices that can be used. If there is none, adds a row that will be skipped.
 std::vector<std::pair<std::size_t, DeviceInfo>> usable_devices(const char* backend) {
     std::vector<std::pair<std::size_t, DeviceInfo>> usable;
-    try {
-        for (std::size_t index = 0; const DeviceInfo& info : Backend(backend).devices()) {
-            if (info.tier_count > 0)
-                usable.emplace_back(index, info);
-            ++index;
-        }
-    } catch (const Error& error) {
-        qInfo("%s", error.what());
+    for (std::size_t index = 0; const DeviceInfo& info : test::devices_of(backend)) {
+        if (info.tier_count > 0)
+            usable.emplace_back(index, info);
+        ++index;
     }
     if (usable.empty())
         QTest::newRow(backend) << QString() << std::size_t{0} << std::size_t{0} << QJsonValue();
@@ -65,14 +62,6 @@ void add_plainest_tiers() {
         for (const auto& [index, info] : usable_devices(backend))
             QTest::addRow("%s %zu", backend, index) << backend << index << info.tier_count - 1 << QJsonValue();
 }
-
-#define OPEN_DEVICE(device)                                                                                            \
-    QFETCH(QString, backend);                                                                                          \
-    QFETCH(std::size_t, index);                                                                                        \
-    QFETCH(std::size_t, tier);                                                                                         \
-    if (backend.isEmpty())                                                                                             \
-        QSKIP("This backend has no usable device.");                                                                   \
-    Device device(Backend(backend.toStdString()), index, tier)
 
 } // namespace
 
@@ -97,7 +86,7 @@ private slots:
     }
 
     void drawsWhatDiffusersDraws() {
-        OPEN_DEVICE(device);
+        FETCH_DEVICE(device);
         QFETCH(QJsonValue, picture);
         Pipeline pipeline(device);
         const test::Drawing drawing(pipeline, settings_of(picture));
@@ -109,7 +98,7 @@ private slots:
 
     void splitsGuidanceWhereMemoryIsShort_data() { add_plainest_tiers(); }
     void splitsGuidanceWhereMemoryIsShort() {
-        OPEN_DEVICE(device);
+        FETCH_DEVICE(device);
         const Settings settings{.prompt = "a fox", .negative = "red", .cfg = 3, .width = 192, .height = 192};
         const std::unique_ptr<Model> model = open_model(test::starter);
         const std::vector<float> x = test::noisy_latent(std::size_t{4} * 24 * 24);
@@ -125,7 +114,7 @@ private slots:
 
     void recoversFromAnOverflow_data() { add_plainest_tiers(); }
     void recoversFromAnOverflow() {
-        OPEN_DEVICE(device);
+        FETCH_DEVICE(device);
         const test::Scratch scratch;
         const Settings settings{.model = test::copy_starter(scratch / "model", test::loud_decoder),
                                 .prompt = "a fox",
