@@ -5,9 +5,9 @@
 // clang-format off
 //     rows cols depth row_warps col_warps stages
 #define TINTYPE_PRODUCT_TILES(X) \
+    X(256, 160, 64, 4, 2, 3) \
     X(256, 128, 64, 4, 2, 3) \
     X(256, 128, 32, 4, 2, 3) \
-    X(128, 160, 64, 4, 2, 4) \
     X(128, 160, 64, 2, 2, 3) \
     X(128, 128, 64, 2, 2, 3) \
     X(128, 128, 32, 2, 2, 4) \

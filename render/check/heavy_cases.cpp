@@ -61,6 +61,10 @@ std::vector<LinearRow> linear_rows() {
         {130, 64, 128, gated | residual, silu},
         {16, 2560, 40, gated | bias, quick_gelu},
         {4100, 32, 320, gated | bias, gelu},
+        // Tiles with an edge beside tiles without, which a GPU loads and ends in a plainer way.
+        {300, 192, 328, bias | residual},
+        {300, 128, 168, gated | bias, gelu},
+        {260, 2560, 168, bias | residual},
         // A transformer's gates and widths.
         {1, 8, 8, factors},
         {130, 328, 320, residual | factors},

@@ -20,65 +20,60 @@ struct StagedOperands {
 
 /// Two pipelines keep the matrix units fed: copies run `stages - 1` tiles ahead in shared memory, and fragment loads
 /// one step ahead in registers.
-template <ProductTile Tile, class Sums, int Down, int Across>
-TINTYPE_DEVICE void sum_with_fragments_ahead(Sums (&sums)[Down][Across], OperandLoader<Tile>& loader,
+template <ProductTile Tile, class Sums, int Down, int Across, class Loader>
+TINTYPE_DEVICE void sum_with_fragments_ahead(Sums (&sums)[Down][Across], Loader& loader,
                                              const StagedOperands<Tile>& staged, int tiles) {
     constexpr int stages = Tile.stages(async_copies);
     constexpr int steps = Tile.depth / fragment;
-    using Loader = OperandLoader<Tile>;
-    constexpr int turns = steps * Across;                  // Each multiplies by one fragment of the weight.
-    constexpr int ahead = Down * Across > 16 ? 2 : Across; // Many sums leave few registers.
-    LeftFragment x[2][Down];
-    RightFragment weight[turns + ahead];
+    LeftFragment x[Down]; // Each gives way to the next step's as soon as it has been used.
+    RightFragment weight[2][Across];
     int reading = 0;
     int writing = stages - 1;
-    const auto load_for = [&](int turn) {
-        const int step = turn / Across;
-        if (turn % Across == 0) {
+    const auto load_x = [&](int step, int i) { x[i].load(staged.x(reading), i * fragment, step % steps * fragment); };
+    const auto load_weight = [&](int step) {
 #pragma unroll
-            for (int i = 0; i < Down; ++i)
-                x[step % 2][i].load(staged.x(reading), i * fragment, step % steps * fragment);
-        }
-        weight[turn].load(staged.weight(reading), turn % Across * fragment, step % steps * fragment);
+        for (int j = 0; j < Across; ++j)
+            weight[step % 2][j].load(staged.weight(reading), j * fragment, step % steps * fragment);
     };
     await_copies<stages - 2>();
     __syncthreads();
+    load_weight(0);
 #pragma unroll
-    for (int turn = 0; turn < ahead; ++turn)
-        load_for(turn);
+    for (int i = 0; i < Down; ++i)
+        load_x(0, i);
 
 #pragma unroll 1
     for (int tile = 0; tile < tiles; ++tile) {
 #pragma unroll
-        for (int turn = 0; turn < turns; ++turn) {
-            const int step = turn / Across;
-            if (turn + ahead == turns) {
+        for (int step = 0; step < steps; ++step) {
+            if (step == steps - 1) {
                 loader.commit();
                 await_copies<stages - 2>();
                 __syncthreads();
                 writing = reading;
                 reading = reading + 1 == stages ? 0 : reading + 1;
             }
-            load_for(turn + ahead);
-            if (turn % Across == Across / 2 && step < steps - 1)
+            load_weight(step + 1);
+            if (step < steps - 1)
                 loader.start(staged.stage(writing), Loader::passes * step / (steps - 1),
                              Loader::passes * (step + 1) / (steps - 1));
 #pragma unroll
-            for (int i = 0; i < Down; ++i)
-                sums[i][turn % Across].add_product(x[step % 2][i], weight[turn]);
-        }
+            for (int i = 0; i < Down; ++i) {
 #pragma unroll
-        for (int turn = 0; turn < ahead; ++turn)
-            weight[turn] = weight[turns + turn];
+                for (int j = 0; j < Across; ++j)
+                    sums[i][j].add_product(x[i], weight[step % 2][j]);
+                load_x(step + 1, i);
+            }
+        }
         loader.advance();
     }
 }
 
 /// For chips whose fragments are too large to hold twice. Other warps hide the wait for shared memory there, and the
 /// shim takes a whole tile's depth at once.
-template <ProductTile Tile, class Sums, int Down, int Across>
-TINTYPE_DEVICE void sum_tile_by_tile(Sums (&sums)[Down][Across], OperandLoader<Tile>& loader,
-                                     const StagedOperands<Tile>& staged, int tiles) {
+template <ProductTile Tile, class Sums, int Down, int Across, class Loader>
+TINTYPE_DEVICE void sum_tile_by_tile(Sums (&sums)[Down][Across], Loader& loader, const StagedOperands<Tile>& staged,
+                                     int tiles) {
     constexpr int steps = Tile.depth / fragment;
 #pragma unroll 1
     for (int tile = 0; tile < tiles; ++tile) {
@@ -101,13 +96,9 @@ TINTYPE_DEVICE void sum_tile_by_tile(Sums (&sums)[Down][Across], OperandLoader<T
     }
 }
 
-/// Over the part of the sum that blockIdx.y names. blockIdx.z names the layer, or a folded filter's corner.
-template <ProductTile Tile, class Sums, int Down, int Across>
-TINTYPE_DEVICE void sum_tile(const ProductArguments& p, const TilePlace<Tile>& place, Sums (&sums)[Down][Across]) {
-    std::byte* const shared = shared_memory();
-    const StagedOperands<Tile> staged{shared_address(shared), place.warp_row, place.warp_col};
-    OperandLoader<Tile> loader(p, place.first_row, place.first_col,
-                               reinterpret_cast<int*>(shared + Tile.operand_bytes(async_copies)));
+template <ProductTile Tile, class Sums, int Down, int Across, class Loader>
+TINTYPE_DEVICE void sum_from(Loader loader, const TilePlace<Tile>& place, Sums (&sums)[Down][Across]) {
+    const StagedOperands<Tile> staged{shared_address(shared_memory()), place.warp_row, place.warp_col};
     const int tiles = loader.tiles_left();
 #pragma unroll
     for (int index = 0; index < Tile.stages(async_copies) - 1; ++index) {
@@ -119,6 +110,15 @@ TINTYPE_DEVICE void sum_tile(const ProductArguments& p, const TilePlace<Tile>& p
         sum_with_fragments_ahead(sums, loader, staged, tiles);
     else
         sum_tile_by_tile(sums, loader, staged, tiles);
+}
+
+/// Over the part of the sum that blockIdx.y names. blockIdx.z names the layer, or a folded filter's corner.
+template <ProductTile Tile, class Sums, int Down, int Across>
+TINTYPE_DEVICE void sum_tile(const ProductArguments& p, const TilePlace<Tile>& place, Sums (&sums)[Down][Across]) {
+    if (PlainLoader<Tile>::serves(p, place.first_row, place.first_col))
+        sum_from(PlainLoader<Tile>(p, place.first_row, place.first_col), place, sums);
+    else
+        sum_from(GatheringLoader<Tile>(p, place.first_row, place.first_col), place, sums);
     await_copies<0>();
     __syncthreads();
 }
