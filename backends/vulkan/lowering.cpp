@@ -141,7 +141,8 @@ public:
         const View& addend = op_.in[RowNorm::addend];
         const bool is_residual = addend.rows > 1;
         add_in_parts({0, op_.out.rows}, 1, [&](Range rows) {
-            Dispatch d{{Shader::row_norm, {addend || op_.in[RowNorm::factors] ? 1U : 0U}}};
+            Dispatch d{{Shader::row_norm,
+                        {addend || op_.in[RowNorm::factors] ? 1U : 0U, vectors() <= batch * team ? 1U : 0U}}};
             d.cover(rows.size() * team);
             d.pass(RowNormArguments{in(d, RowNorm::x, rows), in(d, RowNorm::weight), in(d, RowNorm::bias),
                                     in(d, RowNorm::factors), in(d, RowNorm::addend, is_residual ? rows : Range{0, 1}),
