@@ -22,6 +22,7 @@ target_link_libraries(tintype_vulkan PRIVATE Threads::Threads)
 
 tintype_shader(product_matrix product_matrix 1.2)
 tintype_shader(attention_matrix attention_matrix 1.2)
+tintype_shader(matrix_layout matrix_layout 1.2)
 tintype_shader(product_packed product_lanes 1.1 -DPACKED)
 tintype_shader(product_f32 product_lanes 1.1)
 foreach(name add_partial_sums attention_lanes channel_moments group_statistics group_norm group_whole row_norm

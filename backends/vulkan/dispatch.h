@@ -26,6 +26,7 @@ enum class Shader : std::uint8_t {
     add_partial_sums,
     attention_matrix,
     attention_lanes,
+    matrix_layout,
     channel_moments,
     group_statistics,
     group_norm,

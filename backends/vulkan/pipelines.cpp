@@ -51,7 +51,8 @@ Owned<VkPipeline> Pipelines::compile(const Kernel& kernel) const {
     constants.resize(first_shared_constant);
     constants.push_back(kernel.wide ? 1U : 0U);
     if (const std::optional<MatrixShape>& matrix = gpu_.adapter.matrix;
-        matrix && (kernel.shader == Shader::product_matrix || kernel.shader == Shader::attention_matrix)) {
+        matrix && (kernel.shader == Shader::product_matrix || kernel.shader == Shader::attention_matrix ||
+                   kernel.shader == Shader::matrix_layout)) {
         constants.insert(constants.end(), {matrix->subgroup_size, matrix->rows, matrix->cols, matrix->depth,
                                            gpu_.adapter.is_software() ? 1U : 0U});
         pinned.requiredSubgroupSize = matrix->subgroup_size;

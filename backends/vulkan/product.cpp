@@ -43,11 +43,13 @@ Dispatch filter_dispatch(const Op& op, bool transposed) {
     return dispatch;
 }
 
-Kernel product_kernel(const ProductTile& tile, std::uint32_t taps) {
-    constexpr std::size_t taps_constant = 7;
+Kernel product_kernel(const ProductTile& tile, std::uint32_t taps, std::int64_t inputs, bool upsample) {
+    constexpr std::size_t ragged_constant = 6;
+    // Only a linear layer on matrix units gains enough to be worth a pipeline more.
+    const bool ragged = tile.kernel.shader != Shader::product_matrix || taps > 1 || inputs % tile.depth != 0;
     Kernel kernel = tile.kernel;
-    kernel.constants.resize(taps_constant);
-    kernel.constants.push_back(taps);
+    kernel.constants.resize(ragged_constant);
+    kernel.constants.insert(kernel.constants.end(), {ragged ? 1U : 0U, taps, upsample ? 1U : 0U});
     return kernel;
 }
 
@@ -56,13 +58,15 @@ Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_
     const ProductShape shape(op);
     View weight = op.in[Linear::weight];
     std::pair written(first_row, end_row);
-    Dispatch dispatch{product_kernel(*choice.tile, shape.taps)};
+    const auto* const given = std::get_if<Conv2d>(&op.params);
+    const bool upsample = given != nullptr && given->upsample && !shape.folded;
+    Dispatch dispatch{product_kernel(*choice.tile, shape.taps, x.cols, upsample)};
     ProductArguments p{.first_row = static_cast<std::uint32_t>(first_row),
                        .end_row = static_cast<std::uint32_t>(end_row),
                        .outputs = divide_up(op.out.cols, column_multiple),
                        .inputs = divide_up(x.cols, column_multiple),
                        .splits = choice.splits};
-    if (const auto* given = std::get_if<Conv2d>(&op.params)) {
+    if (given != nullptr) {
         const Conv2d conv =
             shape.folded ? Conv2d{given->batch, given->height, given->width, given->height, given->width} : *given;
         if (const std::int64_t line = std::int64_t{4} * conv.width; shape.folded)
@@ -73,7 +77,6 @@ Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_
         p.curve = curve_of(given->activation);
         std::tie(p.height, p.width, p.out_height, p.out_width, p.stride, p.pad) =
             std::tie(conv.height, conv.width, conv.out_height, conv.out_width, conv.stride, conv.pad);
-        p.upsample = conv.upsample ? 1 : 0;
     } else {
         written.second += (shape.layers - 1) * shape.rows;
         p.x = dispatch.bind(Linear::x, x, first_row, written.second);

@@ -12,7 +12,7 @@ struct ProductArguments {
     std::uint32_t outputs, inputs;
     std::uint32_t splits, gated;
     Curve curve;
-    int height, width, out_height, out_width, stride, pad, upsample;
+    int height, width, out_height, out_width, stride, pad;
 };
 
 struct ProductChoice {
@@ -39,7 +39,7 @@ struct ProductShape {
 /// Makes filter_in_planes(op), folded or else for Winograd. A transposed weight is [taps][inputs][outputs].
 Dispatch filter_dispatch(const Op& op, bool transposed);
 
-Kernel product_kernel(const ProductTile& tile, std::uint32_t taps);
+Kernel product_kernel(const ProductTile& tile, std::uint32_t taps, std::int64_t inputs, bool upsample);
 
 /// Some of those rows of a linear layer or a convolution. If the sum is split, the parts are left in the scratch.
 Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_t first_row, std::int64_t end_row);

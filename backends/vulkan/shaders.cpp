@@ -21,6 +21,9 @@ constexpr std::uint32_t attention_matrix[] = {
 constexpr std::uint32_t attention_lanes[] = {
 #include "attention_lanes.inc"
 };
+constexpr std::uint32_t matrix_layout[] = {
+#include "matrix_layout.inc"
+};
 constexpr std::uint32_t channel_moments[] = {
 #include "channel_moments.inc"
 };
@@ -65,10 +68,10 @@ constexpr std::uint32_t rescale_part[] = {
 };
 
 constexpr std::span<const std::uint32_t> code_table[] = {
-    product_matrix,  product_packed,   product_f32,     add_partial_sums, attention_matrix, attention_lanes,
-    channel_moments, group_statistics, group_norm,      group_whole,      row_norm,         rope,
-    pointwise,       filter_planes,    winograd_spread, winograd_gather,  prepare_weight,   expand_part,
-    patch_part,      rescale_part};
+    product_matrix, product_packed,  product_f32,      add_partial_sums, attention_matrix, attention_lanes,
+    matrix_layout,  channel_moments, group_statistics, group_norm,       group_whole,      row_norm,
+    rope,           pointwise,       filter_planes,    winograd_spread,  winograd_gather,  prepare_weight,
+    expand_part,    patch_part,      rescale_part};
 
 } // namespace
 

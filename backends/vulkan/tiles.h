@@ -23,6 +23,12 @@ struct AttentionTile {
     std::uint32_t cuts; ///< How many workgroups share one head's results.
 };
 
-AttentionTile attention_tile(const Gpu& gpu, Arithmetic arithmetic, std::uint32_t head_size, bool biased);
+struct AttentionShape {
+    std::uint32_t head_size, keys;
+    bool biased;
+};
+
+AttentionTile attention_tile(const Gpu& gpu, Arithmetic arithmetic, const AttentionShape& shape,
+                             bool sums_are_operands);
 
 } // namespace tintype::vulkan

@@ -84,6 +84,21 @@ private:
     std::array<std::unique_ptr<VulkanBuffer>, 2> buffers_;
 };
 
+bool lays_out_sums_as_operands(Gpu& gpu, Pipelines& pipelines) {
+    const std::optional<MatrixShape>& matrix = gpu.adapter.matrix;
+    // A software driver takes the way through memory, so that one can be tested without such a card.
+    if (!matrix || gpu.arithmetic != Arithmetic::matrix || gpu.adapter.is_software())
+        return false;
+    const std::unique_ptr answer = gpu.allocate(MemoryKind::pinned, buffer_alignment);
+    *answer->host = std::byte{0};
+    Dispatch dispatch{{Shader::matrix_layout, {matrix->subgroup_size}}, {1, 1, 1}};
+    dispatch.bind(Dispatch::result, {DType::i32, 1, 1, 1, answer.get()});
+    const VulkanRecording recording(gpu, pipelines, {&dispatch, 1}, std::numeric_limits<double>::infinity());
+    recording.submit();
+    gpu.queue(Queue::compute).finish();
+    return *answer->host == std::byte{1};
+}
+
 } // namespace
 
 Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing)
@@ -101,8 +116,9 @@ Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing)
 double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
     std::vector<Kernel> kernels{{Shader::add_partial_sums}};
     std::ranges::transform(tiles_, std::back_inserter(kernels),
-                           [](const ProductTile& tile) { return product_kernel(tile, 1); });
+                           [](const ProductTile& tile) { return product_kernel(tile, 1, depths.front(), false); });
     pipelines.prepare(kernels);
+    figures_.sums_are_operands = lays_out_sums_as_operands(gpu, pipelines) ? 1 : 0;
     const Stopwatch stopwatch(gpu, pipelines);
 
     double slowest_answer = 0;

@@ -12,6 +12,7 @@ public:
     Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing);
 
     ProductChoice choose(const Op& op) const;
+    bool sums_are_operands() const { return figures_.sums_are_operands != 0; }
     /// Work that takes about a tenth of a second, where systems reset a driver after two.
     double submission_flops() const { return share_of(pacing_) * unpaced_flops(); }
 
@@ -28,6 +29,7 @@ private:
         double adding;          ///< To end the smallest split product,
         double adding_each_sum; ///< and for each partial sum more.
         double flops_per_second;
+        std::uint64_t sums_are_operands; ///< No time, but found out with them; see shaders/matrix_layout.comp.
     };
 
     double unpaced_flops() const { return 0.1 * figures_.flops_per_second; }

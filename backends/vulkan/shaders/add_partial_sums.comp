@@ -14,7 +14,7 @@ void main() {
     const uint column = index % p.outputs;
     if (row >= p.end_row)
         return;
-    const uvec4 added = fetch_residual(row, column);
+    const uvec4 biases = fetch_bias(column), added = fetch_residual(row, column);
     mat2x4 sums = mat2x4(0);
     for (uint first = 0; first < p.splits; first += batch) {
         mat2x4 parts[batch];
@@ -25,5 +25,5 @@ void main() {
         [[unroll]] for (uint i = 0; i < batch; ++i)
             sums += parts[i];
     }
-    finish(row, column, sums, added);
+    finish(row, column, sums, biases, added);
 }

@@ -1,9 +1,9 @@
 #version 450
 // Fused attention on cooperative matrices, which do not tell which row an element belongs to.
 //
-// So each row's peak is itself kept as a matrix, and scores become weights element by element, in registers. The peak
-// may lag: only when a score passes it by more than f16 has room for does anything go through shared memory to be read
-// by rows. A head whose results exceed the registers is cut among several workgroups.
+// So each row's peak is itself kept as a matrix, from whose negative the scores are summed. They become weights element by
+// element, in registers. The peak may lag: only when a score passes it by more than f16 has room for does anything go through
+// shared memory to be read by rows. A head whose results exceed the registers is cut among several workgroups.
 #extension GL_KHR_shader_subgroup_vote : require
 #include "matrix.glsl"
 #include "common.glsl"
@@ -13,6 +13,7 @@ layout(constant_id = 2) const uint head_width = 48;
 layout(constant_id = 3) const uint result_width = 48;
 layout(constant_id = 4) const uint down = 2;
 layout(constant_id = 5) const uint tile_keys = 64;
+layout(constant_id = 7) const bool sums_are_operands = false; // See matrix_layout.comp.
 
 layout(binding = 0) readonly buffer Q { uvec4 q[]; };
 layout(binding = 1) readonly buffer K { uvec4 k[]; };
@@ -45,29 +46,26 @@ shared uvec4 places[16 * 4]; // A matrix whose elements are 16 times their row p
 uint own_scratch, sample_index, key_head, first_value, key_count;
 uvec4 keys_fetched[key_passes], values_fetched[value_passes];
 
+// It repeats the last key, which then gets no weight, and a head's last vector, which meets zeros or is not written.
 void fetch(uint first_key) {
+    const uint first = sample_index * p.keys, last_key = max(key_count, 1) - 1, last_vector = p.head_vectors - 1;
     [[unroll]] for (uint i = 0; i < key_passes; ++i) {
         const uint n = i * threads + gl_LocalInvocationIndex;
-        keys_fetched[i] = uvec4(0);
-        if (first_key + n / key_vectors < key_count && n % key_vectors < p.head_vectors)
-            keys_fetched[i] = k[locate(p.k, sample_index * p.keys + first_key + n / key_vectors, key_head + n % key_vectors)];
+        keys_fetched[i] = k[locate(p.k, first + min(first_key + n / key_vectors, last_key), key_head + min(n % key_vectors, last_vector))];
     }
     [[unroll]] for (uint i = 0; i < value_passes; ++i) {
         const uint n = i * threads + gl_LocalInvocationIndex;
-        const uint column = first_value + n % value_vectors;
-        values_fetched[i] = uvec4(0);
-        if (first_key + n / value_vectors < key_count && column < p.head_vectors)
-            values_fetched[i] = v[locate(p.v, sample_index * p.keys + first_key + n / value_vectors, key_head + column)];
+        values_fetched[i] = v[locate(p.v, first + min(first_key + n / value_vectors, last_key), key_head + min(first_value + n % value_vectors, last_vector))];
     }
 }
 
 void stage() {
-    [[unroll]] for (uint i = 0; i < key_passes; ++i)
-        if (i * threads + gl_LocalInvocationIndex < tile_keys * key_vectors)
-            keys[i * threads + gl_LocalInvocationIndex + (i * threads + gl_LocalInvocationIndex) / key_vectors] = keys_fetched[i];
-    [[unroll]] for (uint i = 0; i < value_passes; ++i)
-        if (i * threads + gl_LocalInvocationIndex < tile_keys * value_vectors)
-            values[i * threads + gl_LocalInvocationIndex + (i * threads + gl_LocalInvocationIndex) / value_vectors] = values_fetched[i];
+    [[unroll]] for (uint i = 0, n = gl_LocalInvocationIndex; i < key_passes; ++i, n += threads)
+        if ((i + 1) * threads <= tile_keys * key_vectors || n < tile_keys * key_vectors)
+            keys[n + n / key_vectors] = keys_fetched[i];
+    [[unroll]] for (uint i = 0, n = gl_LocalInvocationIndex; i < value_passes; ++i, n += threads)
+        if ((i + 1) * threads <= tile_keys * value_vectors || n < tile_keys * value_vectors)
+            values[n + n / value_vectors] = values_fetched[i];
 }
 
 // The matrix whose rows repeat the highest, or the sum, of the given one's.
@@ -122,11 +120,11 @@ void main() {
         coopMatLoad(query[m], scratch, own_scratch, depth_vectors, by_rows);
         sync_subgroup();
     }
-    Sums sums[down * result_across], peak[down], total[down];
+    Sums sums[down * result_across], below_peak[down], total[down];
     [[unroll]] for (uint i = 0; i < down; ++i) {
         [[unroll]] for (uint j = 0; j < result_across; ++j)
             sums[i * result_across + j] = Sums(0);
-        peak[i] = Sums(masked);
+        below_peak[i] = Sums(0);
         total[i] = Sums(0);
     }
 
@@ -134,15 +132,19 @@ void main() {
         barrier();
         stage();
         barrier();
-        fetch(first_key + tile_keys);
+        // The branch makes a driver load early. Many scores leave no registers for that.
+        if (down * across > 5 || first_key + tile_keys < key_count)
+            fetch(first_key + tile_keys);
 
         Sums scores[down * across];
-        [[unroll]] for (uint j = 0; j < across; ++j) {
-            [[unroll]] for (uint d = 0; d < depths; ++d) {
+        [[unroll]] for (uint n = 0; n < down * across; ++n)
+            scores[n] = biased ? Sums(0) : below_peak[n / across];
+        [[unroll]] for (uint d = 0; d < depths; ++d) {
+            [[unroll]] for (uint j = 0; j < across; ++j) {
                 Right key;
                 coopMatLoad(key, keys, j * matrix_cols * (key_vectors + 1) + d * matrix_depth / 8, key_vectors + 1, by_columns);
                 [[unroll]] for (uint i = 0; i < down; ++i)
-                    scores[i * across + j] = coopMatMulAdd(query[i * depths + d], key, d == 0 ? Sums(0) : scores[i * across + j]);
+                    scores[i * across + j] = coopMatMulAdd(query[i * depths + d], key, scores[i * across + j]);
             }
         }
 
@@ -155,7 +157,7 @@ void main() {
                 Sums biases = place;
                 [[unroll]] for (uint e = 0; e < place.length(); ++e)
                     biases[e] = bias_of(head_index, top + uint(place[e]) / 16, left + uint(place[e]) % 16);
-                scores[n] = scores[n] * p.scale + biases;
+                scores[n] = scores[n] * p.scale + biases + below_peak[n / across];
             }
         }
 
@@ -177,42 +179,51 @@ void main() {
             }
         }
 
-        Sums highest[down];
-        bool too_high = false;
-        [[unroll]] for (uint i = 0; i < down; ++i) {
-            Sums high = scores[i * across];
-            [[unroll]] for (uint e = 0; e < high.length(); ++e) {
-                [[unroll]] for (uint j = 1; j < across; ++j)
-                    high[e] = max(high[e], scores[i * across + j][e]);
-                too_high = fma(high[e], scale, -peak[i][e]) > headroom || too_high;
-            }
-            highest[i] = high;
+        float highest;
+        [[unroll]] for (uint n = 0; n < down * across; ++n) {
+            const Sums score = scores[n];
+            float high = score[0];
+            [[unroll]] for (uint e = 1; e < score.length(); ++e)
+                high = max(high, score[e]);
+            highest = n > 0 ? max(highest, high) : high;
         }
-        if (subgroupAny(too_high)) {
+        if (subgroupAny(highest * scale > headroom) || first_key == 0) {
             [[unroll]] for (uint i = 0; i < down; ++i) {
-                Sums raised = reduce_rows(highest[i], false) * scale;
-                Sums fade = peak[i];
+                Sums high = scores[i * across];
+                [[unroll]] for (uint j = 1; j < across; ++j) {
+                    const Sums score = scores[i * across + j];
+                    [[unroll]] for (uint e = 0; e < high.length(); ++e)
+                        high[e] = max(high[e], score[e]);
+                }
+                Sums rise = reduce_rows(high, false);
+                Sums fade = rise;
                 [[unroll]] for (uint e = 0; e < fade.length(); ++e) {
-                    raised[e] = max(raised[e], fade[e]);
-                    fade[e] = exp2(fade[e] - raised[e]);
+                    fade[e] = exp2(-scale * max(rise[e], 0));
+                    rise[e] = first_key == 0 ? rise[e] : max(rise[e], 0); // The first tile sets it, however low.
                 }
                 total[i] *= fade;
                 [[unroll]] for (uint j = 0; j < result_across; ++j)
                     sums[i * result_across + j] *= fade;
-                peak[i] = raised;
+                [[unroll]] for (uint j = 0; j < across; ++j)
+                    scores[i * across + j] -= rise;
+                below_peak[i] -= rise;
             }
         }
 
         [[unroll]] for (uint n = 0; n < down * across; ++n) {
-            Sums weight = scores[n] * scale - peak[n / across];
+            Sums weight = scores[n] * scale;
             [[unroll]] for (uint e = 0; e < weight.length(); ++e)
                 weight[e] = exp2(weight[e]);
             total[n / across] += weight;
             scores[n] = weight;
         }
-        // Sums cannot be used as operands, except by way of memory.
         Left weights[down * key_depths];
         [[unroll]] for (uint i = 0; i < down; ++i) {
+            if (sums_are_operands) {
+                [[unroll]] for (uint d = 0; d < key_depths; ++d)
+                    weights[i * key_depths + d] = as_left(scores[i * across + d]);
+                continue;
+            }
             [[unroll]] for (uint j = 0; j < across; ++j)
                 coopMatStore(HalfSums(scores[i * across + j]), scratch, own_scratch + j * matrix_cols / 8, weight_stride, by_rows);
             sync_subgroup();

@@ -56,13 +56,17 @@ struct Curve {
     float a, b, c;
 };
 
+vec4 times_sigmoid(vec4 x, Curve curve) {
+    const vec4 square = min(x * x, 50);
+    return x / (1 + exp2(-log2_e * x * (curve.a + square * (curve.b + square * curve.c))));
+}
+
 vec4 activate(vec4 x, Curve curve) {
     if (curve.a == 0)
         return x;
     if (curve.a < 0)
         return max(x, -curve.a * x);
-    const vec4 square = min(x * x, 50);
-    return x / (1 + exp2(-log2_e * x * (curve.a + square * (curve.b + square * curve.c))));
+    return times_sigmoid(x, curve);
 }
 
 mat2x4 activate(mat2x4 x, Curve curve) {

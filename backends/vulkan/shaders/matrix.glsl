@@ -3,6 +3,7 @@
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_KHR_shader_subgroup_basic : require
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_spirv_intrinsics : require
 
 // RoundingModeRTE for 16 bits.
@@ -23,6 +24,16 @@ layout(constant_id = 15) const bool in_lockstep = false;
 
 const int by_rows = gl_CooperativeMatrixLayoutRowMajor;
 const int by_columns = gl_CooperativeMatrixLayoutColumnMajor;
+
+// The same matrix only where a device lays both out alike, which Vulkan does not promise; see matrix_layout.comp.
+Left as_left(Sums sums) {
+    const HalfSums halves = HalfSums(sums);
+    Left left = Left(0);
+    if (left.length() == halves.length())
+        [[unroll]] for (uint e = 0; e < left.length(); ++e)
+            left[e] = halves[e];
+    return left;
+}
 
 void sync_subgroup() {
     if (in_lockstep)

@@ -7,7 +7,7 @@ layout(push_constant) uniform Arguments {
     uint inputs;  // Vectors.
     uint splits, gated;
     Curve curve;
-    int height, width, out_height, out_width, stride, pad, upsample;
+    int height, width, out_height, out_width, stride, pad;
 } p;
 
 layout(binding = 2) readonly buffer Bias { uvec2 bias[]; };
@@ -22,19 +22,24 @@ uint partial_index(uint split, uint row, uint column) {
     return ((split * (p.end_row - p.first_row) + row - p.first_row) * p.outputs + column) * 2;
 }
 
-// Apart from finish(), so that it can be asked for long before it is needed.
+// These two are apart from finish(), so that they can be asked for long before they are needed.
 uvec4 fetch_residual(uint row, uint column) {
     if (p.residual.stride == 0)
         return uvec4(0);
     return residual[locate(p.residual, min(row, p.end_row - 1), min(column >> p.gated, p.outputs - 1))];
 }
 
+uvec4 fetch_bias(uint column) {
+    if (p.bias.stride == 0)
+        return uvec4(0);
+    column = min(column, (p.outputs << p.gated) - 1);
+    const uint first = 2 * p.bias.offset + (p.gated != 0 ? column : 2 * column);
+    return uvec4(bias[first], bias[first + (p.gated != 0 ? 2 * p.outputs : 1)]);
+}
+
 // A gated product's vector holds four values and their four gates, so it gives half a vector of output.
-void finish(uint row, uint column, mat2x4 sums, uvec4 added) {
-    if (p.bias.stride != 0) {
-        const uint first = 2 * p.bias.offset + (p.gated != 0 ? column : 2 * column);
-        sums += unpack8(uvec4(bias[first], bias[first + (p.gated != 0 ? 2 * p.outputs : 1)]));
-    }
+void finish(uint row, uint column, mat2x4 sums, uvec4 biases, uvec4 added) {
+    sums += unpack8(biases);
     if (p.gated != 0) {
         const vec4 values = sums[0] * activate(sums[1], p.curve) + unpack4(column % 2 == 0 ? added.xy : added.zw);
         half_result[2 * locate(p.result, row, 0) + column] = pack4(values);

@@ -40,7 +40,7 @@ void fetch() {
         else
             weight_fetched[i] = weight[row + column];
     }
-    advance();
+    advance(true);
 }
 
 uint row, column; // Of this thread's first sums, in the tile.
@@ -118,9 +118,10 @@ void main() {
         barrier();
     }
 
+    const uvec4 biases = bias_of(column);
     uvec4 added[down];
     [[unroll]] for (uint i = 0; i < down; ++i)
         added[i] = residual_of(row + i * row_threads, column);
     [[unroll]] for (uint i = 0; i < down; ++i)
-        write_sums(row + i * row_threads, column, mat2x4(sums[2 * i], sums[2 * i + 1]), added[i]);
+        write_sums(row + i * row_threads, column, mat2x4(sums[2 * i], sums[2 * i + 1]), biases, added[i]);
 }

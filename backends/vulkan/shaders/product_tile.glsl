@@ -9,7 +9,9 @@ layout(constant_id = 1) const uint threads = 128; // The same again: gl_WorkGrou
 layout(constant_id = 2) const uint tile_rows = 64;
 layout(constant_id = 3) const uint tile_cols = 64;
 layout(constant_id = 4) const uint tile_depth = 32;
+layout(constant_id = 6) const bool ragged = true; // Whether a tile can reach past the last input.
 layout(constant_id = 7) const uint taps = 1; // A linear layer then keeps no registers for its sources.
+layout(constant_id = 8) const uint upsample = 0;
 const bool folded = taps == 4;
 
 #include "product_epilogue.glsl"
@@ -22,14 +24,16 @@ const uint depth_vectors = tile_depth / 8;
 const uint padded_vectors = depth_vectors + 1; // An odd row keeps neighbouring rows in different banks.
 const uint rows_per_pass = threads / depth_vectors;
 const uint x_passes = tile_rows / rows_per_pass;
-const uint no_source = ~0u;
+
+// Bits that tell of a convolution's row: which of the filter's three rows and columns meet padding, and whether it
+// starts on an odd row or column of a doubled picture. Every row has the last.
+const uint padded_row = 1, padded_column = 8, odd_row = 64, odd_column = 128, past_inputs = 256;
 
 uvec2 own_tile; // Its column and its row.
 uint own_row, own_column; // This thread copies one vector of every rows_per_pass-th row.
 uint tap, input_vector, tiles;
-uint x_offsets[x_passes];
-uint x_origins[x_passes]; // The sample's first pixel.
-uint x_corners[x_passes]; // The first tap's row and column, each plus one, in 16 bits.
+uint first_x, last_x; // Of a linear layer.
+uint x_offsets[x_passes], x_bits[x_passes]; // Of a convolution. The offset is its first tap's, even in the padding.
 uvec4 x_fetched[x_passes];
 
 // Workgroups go down a band of rows before they go across, so that those which run together share their weights.
@@ -51,16 +55,6 @@ uint stack_row() {
     return taps == 1 && p.splits == 1 ? gl_WorkGroupID.z * p.end_row : 0;
 }
 
-void find_sources() {
-    const uvec2 size = p.upsample != 0 ? uvec2(p.out_height, p.out_width) : uvec2(p.height, p.width);
-    const uvec2 step = folded ? uvec2(tap / 8 + tap / 2 % 2, tap / 4 % 2 + tap % 2) : uvec2(tap / 3, tap % 3);
-    [[unroll]] for (uint i = 0; i < x_passes; ++i) {
-        const uvec2 at = uvec2(x_corners[i] >> 16, x_corners[i] & 0xffffu) + step - 1;
-        const uint pixel = x_origins[i] + (at.x >> p.upsample) * p.width + (at.y >> p.upsample);
-        x_offsets[i] = all(lessThan(at, size)) ? locate(p.x, pixel, own_column) : no_source;
-    }
-}
-
 void start_walk() {
     own_tile = find_tile();
     own_row = gl_LocalInvocationIndex / depth_vectors;
@@ -72,43 +66,57 @@ void start_walk() {
     tap = first / tap_tiles;
     input_vector = first % tap_tiles * depth_vectors;
 
-    if (taps == 1)
+    if (taps == 1) {
+        first_x = locate(p.x, stack_row() + tile_row() + own_row, own_column);
+        last_x = locate(p.x, stack_row() + p.end_row - 1, p.inputs - 1);
         return;
+    }
+    const uvec2 size = upsample != 0 ? uvec2(p.out_height, p.out_width) : uvec2(p.height, p.width);
     [[unroll]] for (uint i = 0; i < x_passes; ++i) {
-        const uint row = tile_row() + own_row + i * rows_per_pass;
+        const uint row = min(tile_row() + own_row + i * rows_per_pass, p.end_row - 1);
         const uint line = row / p.out_width;
-        const uvec2 corner = uvec2(line % p.out_height, row % p.out_width) * p.stride + (1 - p.pad);
-        x_origins[i] = line / p.out_height * p.height * p.width;
-        x_corners[i] = row < p.end_row ? corner.x << 16 | corner.y : ~0u;
+        const ivec2 corner = ivec2(line % p.out_height, row % p.out_width) * p.stride - p.pad;
+        const ivec2 source = corner >> upsample;
+        x_offsets[i] = locate(p.x, (line / p.out_height * p.height + source.x) * p.width + source.y, own_column);
+        x_bits[i] = past_inputs | (corner.x & upsample) * odd_row | (corner.y & upsample) * odd_column;
+        [[unroll]] for (uint n = 0; n < 3; ++n)
+            x_bits[i] |= (corner.x + n >= size.x ? padded_row << n : 0) | (corner.y + n >= size.y ? padded_column << n : 0);
     }
-    find_sources();
 }
 
+// Rows past the last read what they like, and are not written.
 void fetch_x() {
+    const bool is_past = ragged && input_vector + own_column >= p.inputs;
+    const uvec2 step = folded ? uvec2(tap / 8 + tap / 2 % 2, tap / 4 % 2 + tap % 2) : uvec2(tap / 3, tap % 3);
+    const uint absent = padded_row << step.x | padded_column << step.y | (is_past ? past_inputs : 0);
     [[unroll]] for (uint i = 0; i < x_passes; ++i) {
-        // Rows past the last repeat it, and are not written.
-        const uint offset = taps > 1 ? x_offsets[i] : locate(p.x, stack_row() + min(tile_row() + own_row + i * rows_per_pass, p.end_row - 1), own_column);
         x_fetched[i] = uvec4(0);
-        if ((taps == 1 || offset != no_source) && input_vector + own_column < p.inputs)
-            x_fetched[i] = x[offset + input_vector];
+        if (taps == 1 && !is_past) {
+            x_fetched[i] = x[min(first_x + input_vector + i * rows_per_pass * p.x.stride, last_x)];
+        } else if (taps > 1 && (x_bits[i] & absent) == 0) {
+            const uvec2 moved = step + (uvec2(x_bits[i] / odd_row, x_bits[i] / odd_column) & upsample) >> upsample;
+            x_fetched[i] = x[x_offsets[i] + ((moved.x * p.width + moved.y) * p.x.stride + input_vector)];
+        }
     }
 }
 
-void advance() {
-    input_vector += depth_vectors;
-    if (taps > 1 && input_vector >= p.inputs) {
-        input_vector = 0;
-        ++tap;
-        find_sources();
-    }
+void advance(bool onward) {
+    input_vector += onward ? depth_vectors : 0;
+    const bool ends_tap = taps > 1 && input_vector >= p.inputs;
+    input_vector = ends_tap ? 0 : input_vector;
+    tap += ends_tap ? 1 : 0;
 }
 
-// In these two, row and column, in vectors, are within the tile.
+// In these three, row and column, in vectors, are within the tile.
+uvec4 bias_of(uint column) {
+    return fetch_bias(own_tile.x * (tile_cols / 8) + column);
+}
+
 uvec4 residual_of(uint row, uint column) {
     return p.splits > 1 ? uvec4(0) : fetch_residual(tile_row() + row, own_tile.x * (tile_cols / 8) + column);
 }
 
-void write_sums(uint row, uint column, mat2x4 sums, uvec4 added) {
+void write_sums(uint row, uint column, mat2x4 sums, uvec4 biases, uvec4 added) {
     row += tile_row();
     column += own_tile.x * (tile_cols / 8);
     if (row >= p.end_row || column >= p.outputs << p.gated)
@@ -119,6 +127,6 @@ void write_sums(uint row, uint column, mat2x4 sums, uvec4 added) {
         partial[partial_index(gl_WorkGroupID.z, row, column)] = sums[0];
         partial[partial_index(gl_WorkGroupID.z, row, column) + 1] = sums[1];
     } else {
-        finish(stack_row() + row, column, sums, added);
+        finish(stack_row() + row, column, sums, biases, added);
     }
 }

@@ -16,6 +16,7 @@ void main() {
     uvec4 planes[16];
     [[unroll]] for (uint plane = 0; plane < 16; ++plane)
         planes[plane] = x[locate(p.x, plane_row(plane, index), column)];
+    const uvec4 biases = fetch_bias(column);
     const Square square = square_at(index);
     [[unroll]] for (int pixel = 0; pixel < 4; ++pixel) {
         const ivec2 step = ivec2(pixel / 2, pixel % 2);
@@ -29,6 +30,6 @@ void main() {
             if (factor != 0) // Else a NaN would reach a pixel that never reads it.
                 sums += float(factor) * unpack8(planes[plane]);
         }
-        finish(row, column, sums, added);
+        finish(row, column, sums, biases, added);
     }
 }
