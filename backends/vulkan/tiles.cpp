@@ -117,8 +117,7 @@ AttentionTile attention_tile(const Gpu& gpu, Arithmetic arithmetic, const Attent
     const std::optional matrix = matrix_in_use(gpu, arithmetic);
     const std::optional on_matrices = matrix ? matrix_attention(gpu, *matrix, shape, sums_are_operands) : std::nullopt;
     AttentionTile tile = on_matrices ? *on_matrices : lane_attention(gpu, shape.head_size);
-    tile.kernel.constants.insert(tile.kernel.constants.end(),
-                                 {shape.biased ? 1U : 0U, on_matrices && sums_are_operands ? 1U : 0U});
+    tile.kernel.constants.insert(tile.kernel.constants.end(), {shape.biased ? 1U : 0U, sums_are_operands ? 1U : 0U});
     return tile;
 }
 

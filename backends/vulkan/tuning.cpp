@@ -86,7 +86,7 @@ private:
 
 bool lays_out_sums_as_operands(Gpu& gpu, Pipelines& pipelines) {
     const std::optional<MatrixShape>& matrix = gpu.adapter.matrix;
-    // A software driver takes the way through memory, so that one can be tested without such a card.
+    // A software driver takes the way through memory, which is thus tested where there is no card.
     if (!matrix || gpu.arithmetic != Arithmetic::matrix || gpu.adapter.is_software())
         return false;
     const std::unique_ptr answer = gpu.allocate(MemoryKind::pinned, buffer_alignment);

@@ -61,7 +61,8 @@ std::vector<float> draw_values(const Operand& operand, std::int64_t rows, std::i
             const double drift =
                 operand.uneven ? static_cast<double>(row) / static_cast<double>(rows) + std::sin(col / 7 + col % 3) / 2
                                : 0;
-            values.push_back(static_cast<float>(operand.mean + operand.deviation * (draw(random) + drift)));
+            const double mean = col < operand.masked ? -1e9 : operand.mean;
+            values.push_back(static_cast<float>(mean + operand.deviation * (draw(random) + drift)));
         }
     }
     if (operand.flaw)

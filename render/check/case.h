@@ -23,6 +23,7 @@ struct Operand {
     double mean = 0;
     bool uneven = false;          ///< The mean drifts along rows and columns, so that no two groups are alike.
     std::optional<double> flaw{}; ///< Replaces one value.
+    std::int64_t masked = 0;      ///< So many columns, from the first, are far below all others.
     std::optional<WeightKind> weight{};
     std::vector<Part> parts{};     ///< Of a weight. Without any, it comes whole and in f32.
     std::vector<int> integers{};   ///< Makes it dense i32, with these values.

@@ -23,6 +23,7 @@ enum Option : std::uint16_t {
     factors = 256,
     unscaled = 512,
     rough = 1024,
+    windowed = 2048, ///< The bias hides all but the nearest of the keys before a query.
 };
 
 struct LinearRow {
@@ -202,6 +203,7 @@ std::vector<AttentionRow> attention_rows() {
         {1, 1, 8, 1, 1, bias},
         {2, 3, 16, 130, 37, bias},
         {1, 2, 32, 33, 531, bias},
+        {1, 2, 32, 141, 141, bias | windowed},
         {2, 6, 64, 77, 77, bias | causal, {77, 19}, 3},
         {2, 2, 64, 141, 141, bias | unscaled | large_scores, {130, 9}},
         {1, 2, 64, 77, 77, bias | unscaled | vast},
@@ -210,7 +212,7 @@ std::vector<AttentionRow> attention_rows() {
 
 std::string mention_options(unsigned options) {
     constexpr std::array names{"bias", "residual", "gated",   "sample_bias", "causal", "large_scores",
-                               "nan",  "vast",     "factors", "unscaled",    "rough"};
+                               "nan",  "vast",     "factors", "unscaled",    "rough",  "windowed"};
     std::string text;
     for (std::size_t bit = 0; bit < names.size(); ++bit)
         text += mention((options >> bit & 1U) != 0, names.at(bit));
@@ -293,6 +295,7 @@ Case make_case(const AttentionRow& row) {
     const Operand distances{.rows = row.options & bias ? row.heads : 0,
                             .cols = row.queries + row.keys - 1,
                             .deviation = spread,
+                            .masked = row.options & windowed ? row.queries - 9 : 0,
                             .stored = f32};
     return {.name = std::format("attention {}x{} heads of {}{}, {}x{}", row.batch, row.heads, row.head_size,
                                 mention(row.key_heads != row.heads, std::format("on {}", row.key_heads)), row.queries,

@@ -120,11 +120,11 @@ void main() {
         coopMatLoad(query[m], scratch, own_scratch, depth_vectors, by_rows);
         sync_subgroup();
     }
-    Sums sums[down * result_across], below_peak[down], total[down];
+    Sums sums[down * result_across], minus_peak[down], total[down];
     [[unroll]] for (uint i = 0; i < down; ++i) {
         [[unroll]] for (uint j = 0; j < result_across; ++j)
             sums[i * result_across + j] = Sums(0);
-        below_peak[i] = Sums(0);
+        minus_peak[i] = Sums(biased ? -masked : 0);
         total[i] = Sums(0);
     }
 
@@ -138,7 +138,7 @@ void main() {
 
         Sums scores[down * across];
         [[unroll]] for (uint n = 0; n < down * across; ++n)
-            scores[n] = biased ? Sums(0) : below_peak[n / across];
+            scores[n] = biased ? Sums(0) : minus_peak[n / across];
         [[unroll]] for (uint d = 0; d < depths; ++d) {
             [[unroll]] for (uint j = 0; j < across; ++j) {
                 Right key;
@@ -157,7 +157,7 @@ void main() {
                 Sums biases = place;
                 [[unroll]] for (uint e = 0; e < place.length(); ++e)
                     biases[e] = bias_of(head_index, top + uint(place[e]) / 16, left + uint(place[e]) % 16);
-                scores[n] = scores[n] * p.scale + biases + below_peak[n / across];
+                scores[n] = scores[n] * p.scale + biases;
             }
         }
 
@@ -187,7 +187,8 @@ void main() {
                 high = max(high, score[e]);
             highest = n > 0 ? max(highest, high) : high;
         }
-        if (subgroupAny(highest * scale > headroom) || first_key == 0) {
+        // Biased scores still count from zero: a peak that a mask had set would swallow their digits.
+        if (biased || subgroupAny(highest * scale > headroom) || first_key == 0) {
             [[unroll]] for (uint i = 0; i < down; ++i) {
                 Sums high = scores[i * across];
                 [[unroll]] for (uint j = 1; j < across; ++j) {
@@ -196,17 +197,18 @@ void main() {
                         high[e] = max(high[e], score[e]);
                 }
                 Sums rise = reduce_rows(high, false);
-                Sums fade = rise;
+                Sums fade = biased ? -minus_peak[i] : Sums(0); // The peak so far, as the scores count.
                 [[unroll]] for (uint e = 0; e < fade.length(); ++e) {
-                    fade[e] = exp2(-scale * max(rise[e], 0));
-                    rise[e] = first_key == 0 ? rise[e] : max(rise[e], 0); // The first tile sets it, however low.
+                    const float raised = max(rise[e], fade[e]);
+                    rise[e] = biased || first_key > 0 ? raised : rise[e];
+                    fade[e] = exp2(scale * (fade[e] - raised));
                 }
                 total[i] *= fade;
                 [[unroll]] for (uint j = 0; j < result_across; ++j)
                     sums[i * result_across + j] *= fade;
                 [[unroll]] for (uint j = 0; j < across; ++j)
                     scores[i * across + j] -= rise;
-                below_peak[i] -= rise;
+                minus_peak[i] = (biased ? Sums(0) : minus_peak[i]) - rise;
             }
         }
 

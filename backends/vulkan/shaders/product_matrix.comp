@@ -22,7 +22,7 @@ const uint turn_rows = subgroup_size / slab_columns < matrix_rows ? subgroup_siz
 const uint turns = (matrix_rows + turn_rows - 1) / turn_rows;
 shared uvec4 staged[operand_vectors > subgroups * slab_vectors ? operand_vectors : subgroups * slab_vectors];
 
-uint first_row, first_col; // Of the subgroup's sums, within the tile.
+uint subgroup_row, subgroup_col; // Of its first sum, within the tile.
 uint slab_row, slab_column; // Of the lane's first turn.
 uint first_weight, weight_step, last_weight;
 uvec4 weight_fetched[weight_passes];
@@ -48,9 +48,9 @@ void stage() {
 void load_step(uint step) {
     const uint column = step * matrix_depth / 8;
     [[unroll]] for (uint i = 0; i < down; ++i)
-        coopMatLoad(left[i], staged, (first_row + i * matrix_rows) * padded_vectors + column, padded_vectors, by_rows);
+        coopMatLoad(left[i], staged, (subgroup_row + i * matrix_rows) * padded_vectors + column, padded_vectors, by_rows);
     [[unroll]] for (uint j = 0; j < across; ++j)
-        coopMatLoad(right[j], staged, (tile_rows + first_col + j * matrix_cols) * padded_vectors + column, padded_vectors, by_columns);
+        coopMatLoad(right[j], staged, (tile_rows + subgroup_col + j * matrix_cols) * padded_vectors + column, padded_vectors, by_columns);
 }
 
 void multiply(const uint first, const uint end) {
@@ -106,8 +106,8 @@ bool has_row(uint turn) {
 
 // What finish() does for a tile without an edge, with nothing but a bias and either a smooth gate or a residual.
 void end_plainly(const bool gated) {
-    const uint top = tile_row() + first_row + slab_row;
-    const uint column = (own_tile.x * tile_cols + first_col) / 8 + slab_column;
+    const uint top = tile_row() + subgroup_row + slab_row;
+    const uint column = (own_tile.x * tile_cols + subgroup_col) / 8 + slab_column;
     const uint first_result = locate(p.result, stack_row() + top, 0);
     const mat2x4 biases = unpack8(fetch_bias(column));
     uvec4 added[down * turns];
@@ -134,9 +134,9 @@ void end_plainly(const bool gated) {
 
 // It runs once, and waits mostly for its own instructions, so it is a loop.
 void end_in_full() {
-    const uint column = first_col / 8 + slab_column;
+    const uint column = subgroup_col / 8 + slab_column;
     const uvec4 biases = bias_of(column);
-    uint top = first_row + slab_row;
+    uint top = subgroup_row + slab_row;
     uvec4 added = residual_of(top, column);
     [[dont_unroll]] for (uint i = 0; i < down; ++i, top += matrix_rows) {
         [[unroll]] for (uint known = 0; known < down; ++known) // An index that varies would leave registers.
@@ -161,8 +161,8 @@ void main() {
     first_weight = p.weight.offset + weight_row * weight_stride + own_column;
     weight_step = (rows_per_pass >> p.gated) * weight_stride;
     last_weight = p.weight.offset + (8 * p.outputs << p.gated) * weight_stride - 1;
-    first_row = gl_SubgroupID / col_subgroups * down * matrix_rows;
-    first_col = gl_SubgroupID % col_subgroups * across * matrix_cols;
+    subgroup_row = gl_SubgroupID / col_subgroups * down * matrix_rows;
+    subgroup_col = gl_SubgroupID % col_subgroups * across * matrix_cols;
     sum_tile();
 
     slab_row = gl_SubgroupInvocationID / slab_columns;

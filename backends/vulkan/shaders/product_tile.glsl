@@ -26,7 +26,7 @@ const uint rows_per_pass = threads / depth_vectors;
 const uint x_passes = tile_rows / rows_per_pass;
 
 // Bits that tell of a convolution's row: which of the filter's three rows and columns meet padding, and whether it
-// starts on an odd row or column of a doubled picture. Every row has the last.
+// starts on an odd row or column of a doubled picture. `past_inputs` is set in all, so that one test also finds the inputs' end.
 const uint padded_row = 1, padded_column = 8, odd_row = 64, odd_column = 128, past_inputs = 256;
 
 uvec2 own_tile; // Its column and its row.
