@@ -16,6 +16,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <future>
 #include <thread>
 #include <unistd.h>
 
@@ -25,12 +26,15 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-void kill_after(pid_t process, Seconds delay) {
-    std::thread([=] {
+std::future<void> kill_after(pid_t process, Seconds delay) {
+    std::packaged_task<void()> task([=] {
         std::this_thread::sleep_for(delay);
         if (kill(process, SIGKILL) == 0)
             std::puts("killed");
-    }).detach();
+    });
+    std::future done = task.get_future();
+    std::thread(std::move(task)).detach();
+    return done;
 }
 
 void die_at_call(const std::string& wanted, int count) {
@@ -79,7 +83,8 @@ int main(int argc, char** argv) try {
     });
     QObject::connect(&queue, &JobQueue::drained, &QCoreApplication::quit);
 
-    int drawn = 0;
+    int drawn = 0, drawn_since_kill = 0;
+    std::future<void> killing;
     auto last = std::chrono::steady_clock::now();
     QObject::connect(&queue, &JobQueue::timed, [&] {
         const auto before = std::exchange(last, std::chrono::steady_clock::now());
@@ -87,8 +92,9 @@ int main(int argc, char** argv) try {
         if (++drawn == count && mode == "clock")
             kill_after(getpid(), delay);
         else if (drawn == count && mode == "worker" && session.worker.processId() > 0)
-            kill_after(pid_t(session.worker.processId()), delay);
-        else if (drawn == count + 2 && mode == "worker")
+            killing = kill_after(pid_t(session.worker.processId()), delay);
+        else if (killing.valid() && killing.wait_for(Seconds(0)) == std::future_status::ready &&
+                 ++drawn_since_kill == 2)
             QCoreApplication::quit();
     });
     const int exit_code = QCoreApplication::exec();
