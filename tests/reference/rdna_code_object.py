@@ -27,7 +27,7 @@ Product = structure(
     (c_uint64, "partial_sums"),
     (c_int, "rows outputs inputs taps splits gated"),
     (Curve, "curve"),
-    (c_int, "height width out_height out_width stride pad upsample"),
+    (c_int, "height width out_height out_width stride pad upsample further_layers"),
 )
 Attention = structure(
     (Rows, "q k v out"),

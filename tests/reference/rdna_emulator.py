@@ -74,7 +74,7 @@ def product(
             expected *= factors.values
         expected += residual.values
 
-    tile_rows, tile_cols, _ = map(int, name.split("_")[1:])
+    tile_rows, tile_cols, *_ = map(int, name.split("_")[1:])
     code.launch(name, (divide_up(rows, tile_rows) * divide_up(outputs << gated, tile_cols), splits, 1), p)
     if splits > 1:
         launch_light(code, "add_partial_sums", rows * outputs // 8, p)
@@ -188,6 +188,8 @@ def cases(code):
             yield case(linear, rows=77, inputs=40, outputs=72, factors=True)
             yield case(linear, rows=77, inputs=40, outputs=72, gated=1)
             yield case(linear, rows=37, inputs=200, outputs=40, splits=3)
+            yield case(linear, rows=131, inputs=128, outputs=136, splits=2)  # Some tiles have no edge.
+            yield case(linear, rows=131, inputs=64, outputs=72, gated=1)
             yield case(conv2d, height=9, width=8, inputs=8, outputs=24)
             yield case(conv2d, height=7, width=5, inputs=72, outputs=24, stride=2, splits=2)
             yield case(conv2d, height=6, width=8, inputs=16, outputs=8, stride=2, pad=0)
