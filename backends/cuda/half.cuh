@@ -17,6 +17,7 @@ TINTYPE_DEVICE float f16_to_float(unsigned short bits) {
 
 #ifdef TINTYPE_WIDE_KERNELS
 using Half = __nv_bfloat16;
+using HalfPair = __nv_bfloat162;
 
 TINTYPE_DEVICE float to_float(Half value) {
     return __bfloat162float(value);
@@ -36,6 +37,7 @@ TINTYPE_DEVICE void unpack_pair(std::uint32_t bits, float& low, float& high) {
 }
 #else
 using Half = __half;
+using HalfPair = __half2;
 
 TINTYPE_DEVICE float to_float(Half value) {
     return __half2float(value);
@@ -54,5 +56,10 @@ TINTYPE_DEVICE void unpack_pair(std::uint32_t bits, float& low, float& high) {
     high = __high2float(reinterpret_cast<const __half2&>(bits));
 }
 #endif
+
+TINTYPE_DEVICE std::uint32_t add_pairs(std::uint32_t a, std::uint32_t b) {
+    const HalfPair sum = __hadd2(reinterpret_cast<const HalfPair&>(a), reinterpret_cast<const HalfPair&>(b));
+    return reinterpret_cast<const std::uint32_t&>(sum);
+}
 
 } // namespace tintype::gpu

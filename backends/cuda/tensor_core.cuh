@@ -60,6 +60,11 @@ struct Accumulator {
     static TINTYPE_DEVICE int row(int i) { return lane() / 4 + 8 * row_index(i); }
     static TINTYPE_DEVICE int column(int i) { return lane() % 4 * 2 + i % 2 + i / 4 * 8; }
 
+    /// A gated product's columns alternate between so many values and their gates, so that the first half of a lane's
+    /// elements are values and the second their gates.
+    static constexpr int gate_run = 8;
+    static TINTYPE_DEVICE int gated_output(int column) { return column / 16 * 8 + column % 8; }
+
     /// Across the lanes that share a row.
     static TINTYPE_DEVICE float row_max(float value) {
         value = fmaxf(value, shuffle_xor(value, 1));
@@ -127,9 +132,10 @@ struct Accumulator {
             *reinterpret_cast<float2*>(tile + row(i) * stride + column(i)) = {at[i], at[i + 1]};
     }
 
+    template <bool Gated = false>
     TINTYPE_DEVICE void store(Half* tile, int stride) const {
 #pragma unroll
-        for (int i = 0; i < size; i += 2)
+        for (int i = 0; i < size >> Gated; i += 2)
             *reinterpret_cast<std::uint32_t*>(tile + row(i) * stride + column(i)) = pack_pair(at[i], at[i + 1]);
     }
 };

@@ -29,9 +29,11 @@ KernelSet::KernelSet(const Driver& driver, Stream stream, DType type)
         add(products, t, std::format("product_{}_{}_{}_{}", t.rows, t.cols, t.depth, t.row_warps),
             t.row_warps * t.col_warps, t.shared_bytes(traits.async_copies != 0, 9));
     for (const AttentionTile& t : tiles.attentions)
-        add(attentions, t,
-            std::format("attention_{}_{}_{}_{}_{:d}", t.slice_width, t.slices, t.warp_rows, t.keys, t.biased),
-            t.row_warps * t.slices, t.shared_bytes());
+        if (t.steps == 1 || traits.async_copies != 0)
+            add(attentions, t,
+                std::format("attention_{}_{}_{}_{}_{}_{:d}", t.slice_width, t.slices, t.warp_rows, t.keys, t.steps,
+                            t.biased),
+                t.row_warps * t.slices, t.shared_bytes());
     add_partial_sums = find("add_partial_sums");
     group_statistics = find("group_statistics");
     group_norm = find("group_norm");

@@ -73,24 +73,28 @@ public:
 
     void operator()(const Attention& attention) {
         const View& k = op_.in[Attention::k];
-        const AttentionArguments p{.q = in(Attention::q),
-                                   .k = rows_of(k),
-                                   .v = in(Attention::v),
-                                   .out = rows_of(op_.out),
-                                   .key_lengths = in(Attention::key_lengths).address,
-                                   .bias = in(Attention::bias).address,
-                                   .queries = rows_in(op_.out) / attention.batch,
-                                   .keys = rows_in(k) / attention.batch,
-                                   .head_size = cols_in(op_.out) / attention.heads,
-                                   .group = cols_in(op_.out) / cols_in(k),
-                                   .causal = attention.causal ? 1 : 0,
-                                   .scale = attention.scale};
+        AttentionArguments p{.q = in(Attention::q),
+                             .k = rows_of(k),
+                             .v = in(Attention::v),
+                             .out = rows_of(op_.out),
+                             .key_lengths = in(Attention::key_lengths).address,
+                             .bias = in(Attention::bias).address,
+                             .queries = rows_in(op_.out) / attention.batch,
+                             .keys = rows_in(k) / attention.batch,
+                             .head_size = cols_in(op_.out) / attention.heads,
+                             .group = cols_in(op_.out) / cols_in(k),
+                             .causal = attention.causal ? 1 : 0,
+                             .scale = attention.scale,
+                             .heads = attention.heads};
         const auto biased = static_cast<bool>(op_.in[Attention::bias]);
         if (kernels_.own && !biased && launch(kernels_.own->attention(p, attention.heads, attention.batch)))
             return;
         const auto& kernel = choose_attention(kernels_, p, attention.batch * attention.heads, biased);
-        launch(kernel.function, {divide_up(p.queries, kernel.tile.rows()), attention.heads, attention.batch},
-               kernel.threads, p, kernel.tile.shared_bytes());
+        const auto tiles =
+            static_cast<int>(divide_up(p.queries, kernel.tile.rows()) * attention.heads * attention.batch);
+        const int halved = tiles_to_halve(kernels_, kernel.tile, tiles);
+        p.whole_tiles = tiles - halved;
+        launch(kernel.function, {tiles + halved, 1, 1}, kernel.threads, p, kernel.tile.shared_bytes());
     }
 
     void operator()(const GroupStatistics& statistics) {

@@ -6,6 +6,8 @@ namespace tintype::gpu {
 namespace {
 
 constexpr int max_splits = 16;
+/// The trials end plainly, which takes less time than writing partial sums.
+constexpr double split_handicap = 1.06;
 
 /// A product of fewer multiply-adds is over too soon for its tile to matter. So the test of a device times nothing.
 constexpr double least_timed_work = 1e8;
@@ -29,9 +31,10 @@ std::pair<ProductChoice, double> choose_timed(const KernelSet& kernels, const Pr
     for (std::size_t index = 0; index < kernels.products.size(); ++index) {
         const std::int64_t tiles = tiles_of(p, kernels.products[index].tile) * layers_in(p);
         for (int splits = 1; splits <= most_splits(p); ++splits) {
-            const double time = seconds.of_tiles(index, divide_up(tiles * splits, kernels.card.multiprocessors),
-                                                 divide_up(chunks_of(p), splits) * split_depth) +
-                                (splits > 1 ? seconds.of_partial_sums(std::int64_t{splits} * p.rows * p.outputs) : 0);
+            double time = seconds.of_tiles(index, divide_up(tiles * splits, kernels.card.multiprocessors),
+                                           divide_up(chunks_of(p), splits) * split_depth);
+            if (splits > 1)
+                time = split_handicap * (time + seconds.of_partial_sums(std::int64_t{splits} * p.rows * p.outputs));
             if (time < least) {
                 least = time;
                 best = {&kernels.products[index], splits};
@@ -75,6 +78,15 @@ Launch adding_launch(Function add_partial_sums, const ProductArguments& p) {
             {divide_up(std::int64_t{p.rows} * p.outputs / vector_width, light_threads), 1, 1},
             light_threads,
             p};
+}
+
+// Those of a last wave that would leave half the card idle. A tile that is large enough to stay efficient is also
+// halved to give each multiprocessor a second block.
+int tiles_to_halve(const KernelSet& kernels, const AttentionTile& tile, int tiles) {
+    const int last_wave = tiles % kernels.card.multiprocessors;
+    const bool pays =
+        2 * last_wave <= kernels.card.multiprocessors || (last_wave == tiles && tile.halved().can_be_halved());
+    return tile.can_be_halved() && pays ? last_wave : 0;
 }
 
 // Of the narrowest tiles that hold a head, the first that still keeps most multiprocessors busy, each with a second

@@ -46,4 +46,6 @@ Launch adding_launch(Function add_partial_sums, const ProductArguments& p);
 const TiledKernel<AttentionTile>& choose_attention(const KernelSet& kernels, const AttentionArguments& p,
                                                    int heads_in_batch, bool biased);
 
+int tiles_to_halve(const KernelSet& kernels, const AttentionTile& tile, int tiles);
+
 } // namespace tintype::gpu

@@ -7,7 +7,7 @@
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
 #define __shared__ __attribute__((shared))
-#define __launch_bounds__(threads) __attribute__((amdgpu_flat_work_group_size(threads, threads)))
+#define __launch_bounds__(threads, blocks) __attribute__((amdgpu_flat_work_group_size(threads, threads)))
 #define TINTYPE_DEVICE __device__ inline __attribute__((always_inline))
 #define TINTYPE_KERNEL_ARGUMENT(Type) const Type
 

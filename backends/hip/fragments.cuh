@@ -103,6 +103,13 @@ struct Accumulator {
     static TINTYPE_DEVICE int row(int /*i*/) { return lane() % 16; }
     static TINTYPE_DEVICE int column(int i) { return column_of(lane() / 16, i); }
 
+    /// A gated product's columns alternate between so many values and their gates, so that the first half of a lane's
+    /// elements are values and the second their gates.
+    static constexpr int gate_run = is_gfx12 ? size / 2 : 8;
+    static TINTYPE_DEVICE int gated_output(int column) {
+        return column / (2 * gate_run) * gate_run + column % gate_run;
+    }
+
     static TINTYPE_DEVICE float row_max(float value) {
 #pragma unroll
         for (int distance = 16; distance < warp_size; distance *= 2)
@@ -169,10 +176,11 @@ struct Accumulator {
             tile[row(i) * stride + column(i)] = at[i];
     }
 
+    template <bool Gated = false>
     TINTYPE_DEVICE void store(Half* tile, int stride) const {
 #pragma unroll
-        for (int i = 0; i < size; ++i)
-            tile[row(i) * stride + column(i)] = to_half(at[i]);
+        for (int i = 0; i < size >> Gated; ++i)
+            tile[row(i) * stride + (Gated ? gated_output(column(i)) : column(i))] = to_half(at[i]);
     }
 };
 

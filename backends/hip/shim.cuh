@@ -64,8 +64,11 @@ TINTYPE_DEVICE T* opaque(T* pointer) {
 TINTYPE_DEVICE float fast_exp2(float x) {
     return amd::exp2(x);
 }
-TINTYPE_DEVICE float fast_reciprocal(float x) {
-    return amd::reciprocal(x);
+
+/// The sigmoid of x / sigmoid_scale.
+constexpr float sigmoid_scale = -1.44269504F;
+TINTYPE_DEVICE float sigmoid_of_scaled(float x) {
+    return amd::reciprocal(1 + amd::exp2(x));
 }
 
 struct Half {
@@ -94,6 +97,13 @@ TINTYPE_DEVICE std::uint32_t pack_pair(float low, float high) {
 TINTYPE_DEVICE void unpack_pair(std::uint32_t bits, float& low, float& high) {
     low = amd::wide ? as<float>(bits << 16) : static_cast<float>(as<amd::HalfPair>(bits).x);
     high = amd::wide ? as<float>(bits & 0xffff0000U) : static_cast<float>(as<amd::HalfPair>(bits).y);
+}
+
+TINTYPE_DEVICE std::uint32_t add_pairs(std::uint32_t a, std::uint32_t b) {
+    float2 left, right;
+    unpack_pair(a, left.x, left.y);
+    unpack_pair(b, right.x, right.y);
+    return pack_pair(left.x + right.x, left.y + right.y);
 }
 
 struct alignas(16) Vector {

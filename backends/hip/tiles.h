@@ -11,19 +11,19 @@
     X(128,  32, 32, 2,  64 / wave_size, 2) \
     X( 64,  64, 32, 1, 128 / wave_size, 2)
 
-//     slice_width slices row_warps warp_rows keys biased
+//     slice_width slices row_warps warp_rows keys steps biased
 #define TINTYPE_ATTENTION_TILES(X) \
-    X( 48, 1, 4, 32, 32, 0) \
-    X( 64, 1, 4, 32, 16, 0) \
-    X( 64, 1, 4, 16, 16, 1) \
-    X( 80, 1, 4, 16, 32, 0) \
-    X(128, 1, 4, 16, 16, 0) \
-    X( 80, 2, 128 / wave_size, 16, 16, 0) \
-    X(128, 4,  64 / wave_size, 16, 16, 0)
+    X( 48, 1, 4, 32, 32, 1, 0) \
+    X( 64, 1, 4, 32, 16, 1, 0) \
+    X( 64, 1, 4, 16, 16, 1, 1) \
+    X( 80, 1, 4, 16, 32, 1, 0) \
+    X(128, 1, 4, 16, 16, 1, 0) \
+    X( 80, 2, 128 / wave_size, 16, 16, 1, 0) \
+    X(128, 4,  64 / wave_size, 16, 16, 1, 0)
 
 #define TINTYPE_WIDE_PRODUCT_TILES(X) \
     X( 64,  64, 32, 2, 128 / wave_size, 2)
 #define TINTYPE_WIDE_ATTENTION_TILES(X) \
-    X( 64, 1, 4, 16, 16, 1) \
-    X(128, 4, 64 / wave_size, 16, 16, 0)
+    X( 64, 1, 4, 16, 16, 1, 1) \
+    X(128, 4, 64 / wave_size, 16, 16, 1, 0)
 // clang-format on

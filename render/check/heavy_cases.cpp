@@ -191,6 +191,10 @@ std::vector<AttentionRow> attention_rows() {
         {1, 2, 40, 77, 130, vast},
         {1, 1, 512, 33, 77, vast},
         {1, 3, 128, 77, 130, vast},
+        // Enough heads for a large card's tallest tiles, with a last wave that is halved.
+        {2, 70, 40, 130, 150, large_scores, {150, 17}},
+        {2, 35, 64, 130, 130, causal},
+        {1, 70, 80, 130, 97},
         // Grouped heads.
         {2, 6, 16, 77, 130, plain, {}, 2},
         {1, 4, 32, 130, 33, plain, {}, 1},

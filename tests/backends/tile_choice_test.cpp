@@ -154,6 +154,15 @@ private slots:
         QCOMPARE(choose.timings, 0);
     }
 
+    static void onlyALastWaveThatLeavesHalfTheCardIdleIsHalved() {
+        const Chooser chooser("card", 1);
+        constexpr AttentionTile tall{64, 1, 4, 32, 64, 4, false}, low{64, 1, 4, 16, 64, 4, false};
+        QCOMPARE(tiles_to_halve(chooser.kernels, tall, 2 * multiprocessors + 10), 10);
+        QCOMPARE(tiles_to_halve(chooser.kernels, tall, 2 * multiprocessors + 11), 0);
+        QCOMPARE(tiles_to_halve(chooser.kernels, tall, 2 * multiprocessors), 0);
+        QCOMPARE(tiles_to_halve(chooser.kernels, low, 2 * multiprocessors + 10), 0);
+    }
+
     static void winogradIsForCardsWhoseArithmeticIsSlowBesideTheirMemory() {
         // Its 4,096 squares take 32 KiB each, and a part has 32 MiB.
         QCOMPARE(Chooser("slow", 1).winograd_parts(128, 512), 4);

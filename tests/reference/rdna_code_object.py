@@ -34,6 +34,7 @@ Attention = structure(
     (c_uint64, "key_lengths bias"),
     (c_int, "queries keys head_size group causal"),
     (c_float, "scale"),
+    (c_int, "heads whole_tiles"),
 )
 Group = structure(
     (Rows, "x weight bias out"),

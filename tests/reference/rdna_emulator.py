@@ -105,9 +105,9 @@ def attention(code, name, size, queries, keys, heads=1, group=1, causal=0, lengt
     bias = random.normal(0, 4 * biased, (heads, queries + keys - 1)).astype(np.float32)
     p = gpu.Attention(q.rows, k.rows, v.rows, out.rows, queries=queries, keys=keys, head_size=size, group=group)
     p.key_lengths, p.bias = counts.ctypes.data if lengths else 0, bias.ctypes.data if biased else 0
-    p.causal, p.scale = causal, size**-0.5
+    p.causal, p.scale, p.heads = causal, size**-0.5, heads
     _, slices, warp_rows, *_ = map(int, name.split("_")[1:])
-    code.launch(name, (divide_up(queries, code.threads(name) // gpu.WAVE // slices * warp_rows), heads, batch), p)
+    code.launch(name, (divide_up(queries, code.threads(name) // gpu.WAVE // slices * warp_rows) * heads * batch, 1, 1), p)
 
     q = q.values.reshape(batch, queries, heads, size)
     k, v = (m.values.reshape(batch, keys, -1, size).repeat(group, 2) for m in (k, v))

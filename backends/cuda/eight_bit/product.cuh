@@ -57,7 +57,7 @@ TINTYPE_DEVICE void product(const ProductArguments& arguments) {
         }
     }
     if (p.gated)
-        gpu::write_sums<Tile, gpu::Ending::gated>(p, place, sums);
+        gpu::end_plainly<Tile, true>(p, place, sums);
     else
         gpu::write_sums<Tile, gpu::Ending::full>(p, place, sums);
 }

@@ -66,6 +66,8 @@ struct AttentionArguments {
     int group; ///< How many heads of queries share one of keys and values.
     int causal;
     float scale;
+    int heads;
+    int whole_tiles; ///< The rest are halved, if their kernel can be.
 };
 
 constexpr int group_threads = 512;

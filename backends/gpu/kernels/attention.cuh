@@ -1,116 +1,173 @@
 #pragma once
 
+#include "backends/gpu/kernels/attention_operands.cuh"
 #include "backends/gpu/kernels/softmax.cuh"
-#include "backends/gpu/kernels/tiles.h"
-
-#include <numeric>
 
 namespace tintype::gpu {
 
-template <int RowBytes>
-struct PaddedTile {
-    static constexpr int row_bytes = RowBytes;
-    SharedAddress base;
-
-    TINTYPE_DEVICE SharedAddress at(int block_row, int row, int column) const {
-        return base + (block_row + row) * RowBytes + column * vector_bytes;
-    }
-};
-
-/// Copies `Count` rows of one head into shared memory, with zeros past the head's size and past the last row.
-template <AttentionTile Tile, int Count>
-class HeadLoader {
-    static constexpr int threads = Tile.row_warps * Tile.slices * warp_size;
-    static constexpr int vectors = Tile.width() / vector_width;
-    static constexpr int row_threads = std::gcd(vectors, threads); // So that a thread's copies differ by constants.
-    static constexpr int row_passes = vectors / row_threads;
-    /// If there are more threads than vectors to go round, several make the same copy.
-    static constexpr int pass_rows = threads / row_threads < Count ? threads / row_threads : Count;
-    static constexpr int passes = (Count + pass_rows - 1) / pass_rows * row_passes;
+/// One block's queries on their way past all keys. Scores never leave the chip.
+template <AttentionTile Tile>
+class QueryTile {
+    static constexpr int down = Tile.warp_rows / fragment;
+    static constexpr int depth = Tile.slice_width / fragment;
+    static constexpr int across = Tile.step_keys() / fragment;
+    using SharedTile = PaddedTile<Tile.row_bytes()>;
+    using Scores = Accumulator[down][across];
 
 public:
-    TINTYPE_DEVICE void start(PaddedTile<Tile.row_bytes()> to, const Vector* from, int stride, int rows,
-                              int head_size) {
-        const int first_row =
-            pass_rows * row_threads < threads ? threadIdx.x / row_threads % pass_rows : threadIdx.x / row_threads;
-        const int first_column = threadIdx.x % row_threads;
-        const SharedAddress target = opaque(to.at(0, first_row, first_column));
-        from = opaque(from + (first_row * stride + first_column));
-#pragma unroll
-        for (int i = 0; i < passes; ++i) {
-            const int row = min(i / row_passes * pass_rows, Count - pass_rows); // The last pass may overlap.
-            const int column = i % row_passes * row_threads;
-            copies_[i].start(target + row * Tile.row_bytes() + column * vector_bytes, from + row * stride + column,
-                             first_row < rows - row && (first_column + column) * vector_width < head_size);
-        }
+    TINTYPE_DEVICE QueryTile(const AttentionArguments& arguments, int first_query, int head, int sample)
+        : p(arguments), first_query_(first_query), head_(head), sample_(sample),
+          key_count_(p.key_lengths ? min(p.keys, global_pointer<int>(p.key_lengths)[sample]) : p.keys) {
+        if (p.causal)
+            key_count_ = min(key_count_, first_query + Tile.rows());
     }
 
-    /// Waits for the whole block's copies.
-    TINTYPE_DEVICE void finish() {
-#pragma unroll
-        for (const SharedCopy& copy : copies_)
-            copy.finish();
-        commit_copies();
-        await_copies<0>();
-        __syncthreads();
+    TINTYPE_DEVICE void attend() {
+        HeadLoader<Tile, Tile.rows()> loader;
+        loader.start(from_row(Tile.first_query_row()), place_of(p.q, 0, 0), p.q.stride, p.queries - first_query_,
+                     p.head_size);
+        if constexpr (Tile.keys == prompt_keys)
+            attend_at_once(loader);
+        else if constexpr (Tile.steps == 1)
+            attend_by_tiles(loader);
+        else
+            attend_by_steps(loader);
+        write_results();
     }
 
 private:
-    SharedCopy copies_[passes];
-};
+    TINTYPE_DEVICE void attend_at_once(HeadLoader<Tile, Tile.rows()>& query_loader) {
+        HeadLoader<Tile, Tile.keys> loader;
+        start(loader, from_row(0), p.k, 0);
+        query_loader.finish();
+        loader.finish();
+        start(loader, from_row(Tile.keys), p.v, 0);
+        hold_queries();
+        Scores scores;
+        sum_scores(scores, from_row(0), 0);
+        hide_unseen(scores, 0);
+        softmax_.start(scores);
+        loader.finish();
+        add_values(scores, from_row(Tile.keys), 0);
+        __syncthreads();
+    }
 
-/// The grid is [tiles of queries, heads, samples]. Values arrive while scores are computed, and the next keys while
-/// values are summed. Scores never leave the chip.
-template <AttentionTile Tile>
-TINTYPE_DEVICE void attention(const AttentionArguments& p) {
-    constexpr int down = Tile.warp_rows / fragment;
-    constexpr int depth = Tile.slice_width / fragment;
-    constexpr int across = Tile.keys / fragment;
-    using SharedTile = PaddedTile<Tile.row_bytes()>;
+    /// Values arrive while scores are computed, and the next keys while values are summed.
+    TINTYPE_DEVICE void attend_by_tiles(HeadLoader<Tile, Tile.rows()>& query_loader) {
+        const SharedTile keys = from_row(0), values = from_row(Tile.keys);
+        HeadLoader<Tile, Tile.keys> loader;
+        start(loader, keys, p.k, 0);
+        query_loader.finish();
+        hold_queries();
+#pragma unroll 1
+        for (int first_key = 0; first_key < key_count_; first_key += Tile.keys) {
+            loader.finish();
+            start(loader, values, p.v, first_key);
+            Scores scores;
+            sum_scores(scores, keys, 0);
 
-    std::byte* const shared = shared_memory();
-    const SharedTile keys{shared_address(shared)};
-    const SharedTile values{keys.at(Tile.keys, 0, 0)};
-    const SharedTile staged_queries{keys.at(Tile.first_query_row(), 0, 0)};
-    const int first_query = blockIdx.x * Tile.rows();
-    const int head = blockIdx.y * p.head_size / vector_width;
-    const int key_head = blockIdx.y / p.group * p.head_size / vector_width;
-    const int sample = blockIdx.z;
-    const int warp_row = warp() / Tile.slices * Tile.warp_rows;
-    const int slice = warp() % Tile.slices;
+            // Each lane's partial scores lie where the same lane of the other slices will look for them.
+            constexpr int lane_scores = down * across * Accumulator::size;
+            float* const exchange = reinterpret_cast<float*>(shared_memory() + Tile.operand_bytes()) + lane() +
+                                    (warp() - slice_) * lane_scores * warp_size;
+            if constexpr (Tile.slices > 1)
+                for_each_score(scores, [&](float score, int n, int, int) {
+                    exchange[(slice_ * lane_scores + n) * warp_size] = score;
+                });
+            loader.finish();
+            start(loader, keys, p.k, first_key + Tile.keys);
+            if constexpr (Tile.slices > 1) {
+                for_each_score(scores, [&](float& score, int n, int, int) {
+                    score = 0;
+#pragma unroll
+                    for (int other = 0; other < Tile.slices; ++other)
+                        score += exchange[(other * lane_scores + n) * warp_size];
+                });
+            }
+            if (Tile.biased && p.bias)
+                add_bias(scores, first_key);
+            if (hides_some(first_key))
+                hide_unseen(scores, first_key);
+            if (in_any_lane(softmax_.must_rise(scores)))
+                softmax_.rise(scores, out_);
+            add_values(scores, values, 0);
+        }
+        loader.finish();
+    }
 
-    HeadLoader<Tile, Tile.rows()> query_loader;
-    query_loader.start(staged_queries, locate(p.q, sample * p.queries + first_query, head), p.q.stride,
-                       p.queries - first_query, p.head_size);
-    int key_count = p.key_lengths ? min(p.keys, global_pointer<int>(p.key_lengths)[sample]) : p.keys;
-    if (p.causal)
-        key_count = min(key_count, first_query + Tile.rows());
-    HeadLoader<Tile, Tile.keys> loader;
-    const auto start = [&](SharedTile to, const Rows& from, int first_key) {
-        loader.start(to, locate(from, sample * p.keys + first_key, key_head), from.stride, key_count - first_key,
+    /// The next step's scores are summed while this one's become weights, so that matrix units and exponentials
+    /// work together. Keys therefore lie a step ahead of values, and the next tile of both arrives in a second buffer.
+    TINTYPE_DEVICE void attend_by_steps(HeadLoader<Tile, Tile.rows()>& query_loader) {
+        static_assert(async_copies && Tile.steps % 2 == 0 && Tile.slices == 1 && !Tile.biased);
+        constexpr int step_keys = Tile.step_keys();
+        HeadLoader<Tile, step_keys> first_loader;
+        HeadLoader<Tile, Tile.keys> loader;
+        start(first_loader, from_row(2 * Tile.keys), p.k, 0);
+        start(loader, from_row(0), p.k, step_keys);
+        start(loader, from_row(Tile.keys), p.v, 0);
+        query_loader.finish();
+        hold_queries();
+
+        Scores scores[2];
+        sum_scores(scores[0], from_row(2 * Tile.keys), 0);
+        hide_unseen(scores[0], 0);
+        softmax_.start(scores[0]);
+#pragma unroll 1
+        for (int first_key = 0, buffer = 0; first_key < key_count_; first_key += Tile.keys) {
+            loader.finish();
+            const SharedTile keys = from_row(buffer), values = from_row(buffer + Tile.keys);
+            buffer = 2 * Tile.keys - buffer;
+#pragma unroll
+            for (int step = 0; step < Tile.steps; ++step) {
+                if (step == 0)
+                    start(loader, from_row(buffer), p.k, first_key + Tile.keys + step_keys);
+                if (step == 1)
+                    start(loader, from_row(buffer + Tile.keys), p.v, first_key + Tile.keys);
+                Scores& next = scores[(step + 1) % 2];
+                const int next_key = first_key + (step + 1) * step_keys;
+                sum_scores(next, keys, step * step_keys);
+                add_values(scores[step % 2], values, step * step_keys);
+                if (in_any_lane(softmax_.must_rise(next) | hides_some(next_key))) [[unlikely]] {
+                    if (hides_some(next_key))
+                        hide_unseen(next, next_key);
+                    softmax_.rise(next, out_);
+                }
+            }
+        }
+        loader.finish();
+    }
+
+    static TINTYPE_DEVICE SharedTile from_row(int row) {
+        return {shared_address(shared_memory()) + row * Tile.row_bytes()};
+    }
+
+    /// Of one of this tile's vectors, among the queries or the results.
+    TINTYPE_DEVICE Vector* place_of(const Rows& rows, int row, int column) const {
+        return locate(rows, sample_ * p.queries + first_query_ + row, head_ * p.head_size / vector_width + column);
+    }
+
+    template <class Loader>
+    TINTYPE_DEVICE void start(Loader& loader, SharedTile to, const Rows& from, int first_key) const {
+        loader.start(to, locate(from, sample_ * p.keys + first_key, key_column_), from.stride, key_count_ - first_key,
                      p.head_size);
-    };
-    start(keys, p.k, 0);
-    query_loader.finish();
-    LeftFragment queries[down][depth];
-    const auto load_queries = [&](int d) {
+    }
+
+    TINTYPE_DEVICE void load_queries(int d) {
 #pragma unroll
         for (int i = 0; i < down; ++i)
-            queries[i][d].load(staged_queries, warp_row + i * fragment, slice * Tile.slice_width + d * fragment);
-    };
-    if constexpr (Tile.holds_queries()) {
+            queries_[i][d].load(from_row(Tile.first_query_row()), warp_row_ + i * fragment, term(d));
+    }
+
+    TINTYPE_DEVICE void hold_queries() {
 #pragma unroll
-        for (int d = 0; d < depth; ++d)
+        for (int d = 0; d < (Tile.holds_queries() ? depth : 0); ++d)
             load_queries(d);
     }
 
-    Accumulator out[down][depth] = {};
-    OnlineSoftmax<down> softmax;
-#pragma unroll 1
-    for (int first_key = 0; first_key < key_count; first_key += Tile.keys) {
-        loader.finish();
-        start(values, p.v, first_key);
-        Accumulator scores[down][across] = {};
+    TINTYPE_DEVICE int term(int d) const { return slice_ * Tile.slice_width + d * fragment; }
+
+    TINTYPE_DEVICE void sum_scores(Scores& scores, SharedTile keys, int first) {
+        for_each_score(scores, [](float& score, int, int, int) { score = 0; });
 #pragma unroll
         for (int d = 0; d < depth; ++d) {
             if constexpr (!Tile.holds_queries())
@@ -118,87 +175,103 @@ TINTYPE_DEVICE void attention(const AttentionArguments& p) {
 #pragma unroll
             for (int j = 0; j < across; ++j) {
                 RightFragment key;
-                key.load(keys, j * fragment, slice * Tile.slice_width + d * fragment);
+                key.load(keys, first + j * fragment, term(d));
 #pragma unroll
                 for (int i = 0; i < down; ++i)
-                    scores[i][j].add_product(queries[i][d], key);
+                    scores[i][j].add_product(queries_[i][d], key);
             }
         }
+    }
 
-        // Each lane's partial scores lie where the same lane of the other slices will look for them.
-        constexpr int lane_scores = down * across * Accumulator::size;
-        float* const exchange = reinterpret_cast<float*>(shared + Tile.operand_bytes()) + lane() +
-                                (warp() - slice) * lane_scores * warp_size;
-        const auto for_each_score = [&](auto&& visit) {
+    /// With its number in the lane, its query and its key in the step.
+    template <class Visit>
+    TINTYPE_DEVICE void for_each_score(Scores& scores, Visit&& visit) const {
 #pragma unroll
-            for (int n = 0; n < lane_scores; ++n) {
-                const int i = n / Accumulator::size / across;
-                const int j = n / Accumulator::size % across;
-                visit(scores[i][j].at[n % Accumulator::size], n, i * fragment + Accumulator::row(n % Accumulator::size),
-                      j * fragment + Accumulator::column(n % Accumulator::size));
-            }
-        };
-        if constexpr (Tile.slices > 1)
-            for_each_score(
-                [&](float score, int n, int, int) { exchange[(slice * lane_scores + n) * warp_size] = score; });
-        loader.finish();
-        start(keys, p.k, first_key + Tile.keys);
-        if constexpr (Tile.slices > 1) {
-            for_each_score([&](float& score, int n, int, int) {
-                score = 0;
-#pragma unroll
-                for (int other = 0; other < Tile.slices; ++other)
-                    score += exchange[(other * lane_scores + n) * warp_size];
-            });
+        for (int n = 0; n < down * across * Accumulator::size; ++n) {
+            const int i = n / Accumulator::size / across, j = n / Accumulator::size % across, e = n % Accumulator::size;
+            visit(scores[i][j].at[e], n, first_query_ + warp_row_ + i * fragment + Accumulator::row(e),
+                  j * fragment + Accumulator::column(e));
         }
+    }
 
-        if (Tile.biased && p.bias) {
-            const float* const bias = global_pointer<float>(p.bias) + blockIdx.y * (p.queries + p.keys - 1);
-            for_each_score([&, unit = 1 / p.scale](float& score, int, int row, int column) {
-                const int query = min(first_query + warp_row + row, p.queries - 1);
-                score = fmaf(bias[p.queries - 1 - query + min(first_key + column, p.keys - 1)], unit, score);
-            });
-        }
-        if (p.causal || first_key + Tile.keys > key_count) {
-            for_each_score([&](float& score, int, int row, int column) {
-                if (first_key + column >= (p.causal ? min(key_count, first_query + warp_row + row + 1) : key_count))
-                    score = -INFINITY;
-            });
-        }
-        softmax.update(scores, out, p.scale * log2_e);
+    TINTYPE_DEVICE void add_bias(Scores& scores, int first_key) const {
+        const float* const bias = global_pointer<float>(p.bias) + head_ * (p.queries + p.keys - 1);
+        for_each_score(scores, [&, unit = 1 / p.scale](float& score, int, int query, int key) {
+            score =
+                fmaf(bias[p.queries - 1 - min(query, p.queries - 1) + min(first_key + key, p.keys - 1)], unit, score);
+        });
+    }
 
+    TINTYPE_DEVICE bool hides_some(int first_key) const {
+        return p.causal || first_key + Tile.step_keys() > key_count_;
+    }
+
+    TINTYPE_DEVICE void hide_unseen(Scores& scores, int first_key) const {
+        for_each_score(scores, [&](float& score, int, int query, int key) {
+            if (key >= (p.causal ? min(key_count_, query + 1) : key_count_) - first_key)
+                score = -INFINITY;
+        });
+    }
+
+    TINTYPE_DEVICE void add_values(Scores& scores, SharedTile values, int first) {
+        softmax_.weigh(scores);
 #pragma unroll
         for (int j = 0; j < across; ++j) {
 #pragma unroll
             for (int d = 0; d < depth; ++d) {
                 RightFragment value;
-                value.load_transposed(values, j * fragment, slice * Tile.slice_width + d * fragment);
+                value.load_transposed(values, first + j * fragment, term(d));
 #pragma unroll
                 for (int i = 0; i < down; ++i)
-                    out[i][d].add_product(scores[i][j].as_left(), value);
+                    out_[i][d].add_product(scores[i][j].as_left(), value);
             }
         }
     }
-    loader.finish();
 
-    softmax.normalise(out);
-    constexpr int stride = Tile.row_bytes() / sizeof(Half);
-    Half* const staged = reinterpret_cast<Half*>(shared);
+    TINTYPE_DEVICE void write_results() {
+        constexpr int stride = Tile.row_bytes() / sizeof(Half);
+        constexpr int vectors = Tile.width() / vector_width;
+        Half* const staged = reinterpret_cast<Half*>(shared_memory());
+        softmax_.normalise(out_);
 #pragma unroll
-    for (int i = 0; i < down; ++i) {
-#pragma unroll
-        for (int d = 0; d < depth; ++d)
-            out[i][d].store(staged + (warp_row + i * fragment) * stride + slice * Tile.slice_width + d * fragment,
-                            stride);
+        for (int n = 0; n < down * depth; ++n)
+            out_[n / depth][n % depth].store(staged + (warp_row_ + n / depth * fragment) * stride + term(n % depth),
+                                             stride);
+        __syncthreads();
+        for (int index = threadIdx.x; index < Tile.rows() * vectors;
+             index += Tile.row_warps * Tile.slices * warp_size) {
+            const int row = index / vectors;
+            const int column = index % vectors;
+            if (first_query_ + row < p.queries && column * vector_width < p.head_size)
+                store_vector(place_of(p.out, row, column),
+                             *reinterpret_cast<const Vector*>(staged + row * stride + column * vector_width));
+        }
     }
-    __syncthreads();
-    constexpr int vectors = Tile.width() / vector_width;
-    for (int index = threadIdx.x; index < Tile.rows() * vectors; index += Tile.row_warps * Tile.slices * warp_size) {
-        const int row = index / vectors;
-        const int column = index % vectors;
-        if (first_query + row < p.queries && column * vector_width < p.head_size)
-            store_vector(locate(p.out, sample * p.queries + first_query + row, head + column),
-                         *reinterpret_cast<const Vector*>(staged + row * stride + column * vector_width));
+
+    const AttentionArguments& p;
+    const int first_query_, head_, sample_;
+    int key_count_;
+    const int key_column_ = head_ / p.group * p.head_size / vector_width;
+    const int warp_row_ = warp() / Tile.slices * Tile.warp_rows;
+    const int slice_ = warp() % Tile.slices;
+    LeftFragment queries_[down][depth];
+    Accumulator out_[down][depth] = {};
+    OnlineSoftmax<down> softmax_{p.scale * log2_e};
+};
+
+/// Tiles of queries are counted through heads and samples. Those after the whole ones go to two blocks each.
+template <AttentionTile Tile>
+TINTYPE_DEVICE void attention(const AttentionArguments& p) {
+    if constexpr (Tile.steps == 1 || async_copies) {
+        const int halves = Tile.can_be_halved() ? static_cast<int>(blockIdx.x) - p.whole_tiles : -1;
+        const int tile = halves < 0 ? blockIdx.x : p.whole_tiles + halves / 2;
+        const int tiles_in_head = (p.queries + Tile.rows() - 1) / Tile.rows();
+        const int first_query = tile % tiles_in_head * Tile.rows(), head = tile / tiles_in_head;
+        if (halves < 0)
+            QueryTile<Tile>(p, first_query, head % p.heads, head / p.heads).attend();
+        else if constexpr (Tile.can_be_halved())
+            QueryTile<Tile.halved()>(p, first_query + halves % 2 * Tile.rows() / 2, head % p.heads, head / p.heads)
+                .attend();
     }
 }
 

@@ -18,19 +18,24 @@ extern "C" {
 __device__ gpu::KernelTraits kernel_traits{gpu::warp_size, gpu::async_copies};
 }
 
-#define TINTYPE_ENTRY(name, threads, Arguments, ...)                                                                   \
-    extern "C" __global__ void __launch_bounds__(threads) name(TINTYPE_KERNEL_ARGUMENT(gpu::Arguments) arguments) {    \
+#define TINTYPE_BOUNDED_ENTRY(name, threads, blocks, Arguments, ...)                                                   \
+    extern "C" __global__ void __launch_bounds__(threads, blocks)                                                      \
+        name(TINTYPE_KERNEL_ARGUMENT(gpu::Arguments) arguments) {                                                      \
         gpu::__VA_ARGS__(arguments);                                                                                   \
     }
+#define TINTYPE_ENTRY(name, threads, ...) TINTYPE_BOUNDED_ENTRY(name, threads, 0, __VA_ARGS__)
 
 #define TINTYPE_PRODUCT_ENTRY(rows, cols, depth, row_warps, col_warps, stages)                                         \
     TINTYPE_ENTRY(product_##rows##_##cols##_##depth##_##row_warps, (row_warps) * (col_warps) * gpu::warp_size,         \
                   ProductArguments, product<gpu::ProductTile{rows, cols, depth, row_warps, col_warps, stages}>)
 
-#define TINTYPE_ATTENTION_ENTRY(slice_width, slices, row_warps, warp_rows, keys, biased)                               \
-    TINTYPE_ENTRY(attention_##slice_width##_##slices##_##warp_rows##_##keys##_##biased,                                \
-                  (row_warps) * (slices) * gpu::warp_size, AttentionArguments,                                         \
-                  attention<gpu::AttentionTile{slice_width, slices, row_warps, warp_rows, keys, biased}>)
+#define TINTYPE_ATTENTION_ENTRY(slice_width, slices, row_warps, warp_rows, keys, steps, biased)                        \
+    TINTYPE_BOUNDED_ENTRY(                                                                                             \
+        attention_##slice_width##_##slices##_##warp_rows##_##keys##_##steps##_##biased,                                \
+        (row_warps) * (slices) * gpu::warp_size,                                                                       \
+        (gpu::AttentionTile{slice_width, slices, row_warps, warp_rows, keys, steps, biased}.least_blocks()),           \
+        AttentionArguments,                                                                                            \
+        attention<gpu::AttentionTile{slice_width, slices, row_warps, warp_rows, keys, steps, biased}>)
 
 #ifdef TINTYPE_WIDE_KERNELS
 TINTYPE_WIDE_PRODUCT_TILES(TINTYPE_PRODUCT_ENTRY)

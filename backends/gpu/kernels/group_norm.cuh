@@ -24,6 +24,18 @@ struct GroupWalk {
                       : 0;
     }
 
+    /// Of each of the thread's channels.
+    template <class Visit>
+    TINTYPE_DEVICE void each_group(int group_size, Visit&& visit) const {
+        int group = column * vector_width / group_size, within = column * vector_width % group_size;
+#pragma unroll
+        for (int i = 0; i < vector_width; ++i) {
+            visit(i, group);
+            within = within + 1 == group_size ? 0 : within + 1;
+            group += within == 0 ? 1 : 0;
+        }
+    }
+
     /// Four loads are in flight before the first is used.
     template <class Visit>
     TINTYPE_DEVICE void each_row(const Rows& x, Visit&& visit) const {
@@ -52,16 +64,14 @@ __device__ unsigned finished_blocks;
 /// Every block leaves its sums in memory; whichever ends last adds them up, in an order that is always the same.
 TINTYPE_DEVICE void group_statistics(const GroupArguments& p) {
     constexpr int team = 8; // Threads that add up one group.
-    __shared__ float2 moments[vector_width][group_threads];
+    __shared__ float2 moments[vector_width][group_threads + 1];
     __shared__ bool is_last;
     const GroupWalk walk(p);
     const int group_size = p.channels / p.groups;
     const int vectors = p.channels / vector_width;
 
     Values pivots, sums = {}, squares = {};
-#pragma unroll
-    for (int i = 0; i < vector_width; ++i)
-        pivots.at[i] = -group_pivot(p, blockIdx.y, (walk.column * vector_width + i) / group_size);
+    walk.each_group(group_size, [&](int i, int group) { pivots.at[i] = -group_pivot(p, blockIdx.y, group); });
     walk.each_row(p.x, [&](int, Values x) {
         sums += x += pivots;
         squares += x *= x;
@@ -71,31 +81,31 @@ TINTYPE_DEVICE void group_statistics(const GroupArguments& p) {
         moments[i][threadIdx.x] = {sums.at[i], squares.at[i]};
     __syncthreads();
 
-    // Each team sums term(0 .. count) for its groups and hands the result to `write`.
-    const auto reduce = [&](int groups, int count, auto&& term, auto&& write) {
-        for (int first = 0; first < groups; first += group_threads / team) {
-            const int group = first + threadIdx.x / team;
-            float2 total = {0, 0};
-#pragma unroll 4
-            for (int i = threadIdx.x % team; i < (group < groups ? count : 0); i += team) {
-                const float2 part = term(group, i);
-                total = {total.x + part.x, total.y + part.y};
-            }
+    const int member = threadIdx.x % team;
+    const auto sum_of_team = [](float2 total) {
 #pragma unroll
-            for (int distance = team / 2; distance > 0; distance /= 2)
-                total = {total.x + shuffle_xor(total.x, distance), total.y + shuffle_xor(total.y, distance)};
-            if (group < groups && threadIdx.x % team == 0)
-                write(group, total);
-        }
+        for (int distance = team / 2; distance > 0; distance /= 2)
+            total = {total.x + shuffle_xor(total.x, distance), total.y + shuffle_xor(total.y, distance)};
+        return total;
     };
     float2* const partial = global_pointer<float2>(p.partial_sums);
-    reduce(
-        p.groups, group_size * walk.lanes,
-        [&](int group, int i) {
-            const int channel = group * group_size + i % group_size;
-            return moments[channel % vector_width][i / group_size * vectors + channel / vector_width];
-        },
-        [&](int group, float2 total) { partial[(blockIdx.y * p.groups + group) * gridDim.x + blockIdx.x] = total; });
+    // A team shares out a group's channels, or the pixels of a small group.
+    const int sharing = group_size >= team ? team : group_size >= 4 ? 4 : 1;
+    for (int first = 0; first < p.groups; first += group_threads / team) {
+        const int group = first + threadIdx.x / team;
+        float2 total = {0, 0};
+        for (int i = member & (sharing - 1); i < (group < p.groups ? group_size : 0); i += sharing) {
+            const unsigned channel = group * group_size + i;
+#pragma unroll 4
+            for (int pixel = member / sharing; pixel < walk.lanes; pixel += team / sharing) {
+                const float2 part = moments[channel % vector_width][pixel * vectors + channel / vector_width];
+                total = {total.x + part.x, total.y + part.y};
+            }
+        }
+        total = sum_of_team(total);
+        if (group < p.groups && member == 0)
+            partial[(blockIdx.y * p.groups + group) * gridDim.x + blockIdx.x] = total;
+    }
 
     __threadfence();
     __syncthreads();
@@ -105,28 +115,40 @@ TINTYPE_DEVICE void group_statistics(const GroupArguments& p) {
     if (!is_last)
         return;
     __threadfence();
-    reduce(
-        gridDim.y * p.groups, gridDim.x, [&](int group, int i) { return load_fresh(&partial[group * gridDim.x + i]); },
-        [&](int group, float2 total) {
-            const float count = static_cast<float>(p.pixels) * group_size;
-            const float mean = total.x / count;
-            const float variance = total.y / count - mean * mean;
-            global_pointer<float2>(p.statistics)[group] = {mean + group_pivot(p, group / p.groups, group % p.groups),
-                                                           variance < 0 ? 0 : variance};
-        });
+    const int groups = gridDim.y * p.groups, blocks = gridDim.x;
+    for (int first = 0; first < groups; first += group_threads / team) {
+        constexpr int ahead = 18; // With a trip to memory for every few, this would take longer than all the rest.
+        const int group = min(first + threadIdx.x / team, groups - 1);
+        const float pivot = group_pivot(p, group / p.groups, group % p.groups);
+        float2 total = {0, 0};
+        for (int block = member; block < blocks; block += ahead * team) {
+            float2 parts[ahead] = {};
+#pragma unroll
+            for (int i = 0; i < ahead; ++i)
+                if (block + i * team < blocks)
+                    parts[i] = load_fresh(&partial[group * blocks + block + i * team]);
+#pragma unroll
+            for (const float2& part : parts)
+                total = {total.x + part.x, total.y + part.y};
+        }
+        total = sum_of_team(total);
+        const float count = static_cast<float>(p.pixels) * group_size;
+        const float mean = total.x / count;
+        const float variance = total.y / count - mean * mean;
+        if (member == 0)
+            global_pointer<float2>(p.statistics)[group] = {mean + pivot, variance < 0 ? 0 : variance};
+    }
 }
 
 TINTYPE_DEVICE void group_norm(const GroupArguments& p) {
     const GroupWalk walk(p);
     Values scale = load(p.weight, 0, walk.column);
     Values shift = load(p.bias, 0, walk.column);
-#pragma unroll
-    for (int i = 0; i < vector_width; ++i) {
-        const int group = (walk.column * vector_width + i) / (p.channels / p.groups);
+    walk.each_group(p.channels / p.groups, [&](int i, int group) {
         const float2 statistics = global_pointer<float2>(p.statistics)[blockIdx.y * p.groups + group];
         scale.at[i] *= rsqrtf(statistics.y + p.epsilon);
         shift.at[i] -= statistics.x * scale.at[i];
-    }
+    });
     walk.each_row(p.x, [&](int row, Values x) {
         (x *= scale) += shift;
         activate(x, p.curve);

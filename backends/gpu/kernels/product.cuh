@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backends/gpu/kernels/product_epilogue.cuh"
 #include "backends/gpu/kernels/product_operands.cuh"
+#include "backends/gpu/kernels/product_plain_ending.cuh"
 
 namespace tintype::gpu {
 
@@ -115,6 +115,7 @@ TINTYPE_DEVICE void sum_from(Loader loader, const TilePlace<Tile>& place, Sums (
 /// Over the part of the sum that blockIdx.y names. blockIdx.z names the layer, or a folded filter's corner.
 template <ProductTile Tile, class Sums, int Down, int Across>
 TINTYPE_DEVICE void sum_tile(const ProductArguments& p, const TilePlace<Tile>& place, Sums (&sums)[Down][Across]) {
+    fetch_bias(p, place);
     if (PlainLoader<Tile>::serves(p, place.first_row, place.first_col))
         sum_from(PlainLoader<Tile>(p, place.first_row, place.first_col), place, sums);
     else
@@ -132,11 +133,11 @@ TINTYPE_DEVICE void product(const ProductArguments& p) {
     if (p.splits > 1)
         write_sums<Tile, Ending::split>(p, place, sums);
     else if (p.gated)
-        write_sums<Tile, Ending::gated>(p, place, sums);
+        end_plainly<Tile, true>(p, place, sums);
     else if (p.taps == folded_taps || p.curve.a != 0 || p.sample_bias.address || p.factors.address)
         write_sums<Tile, Ending::full>(p, place, sums);
     else
-        write_sums<Tile, Ending::bare>(p, place, sums);
+        end_plainly<Tile, false>(p, place, sums);
 }
 
 } // namespace tintype::gpu

@@ -3,7 +3,7 @@
 #include "backends/gpu/kernels/tiles.h"
 #include "backends/gpu/kernels/vector.cuh"
 
-// From a product's sums to its output: biases, activation or gate, factors, and residual.
+// From a product's sums to its output: biases, activation, factors, and residual.
 
 namespace tintype::gpu {
 
@@ -59,24 +59,22 @@ TINTYPE_DEVICE int doubled_row(const ProductArguments& p, int row, int corner) {
     return 2 * (row + (row / p.width + corner / 2) * p.width) + corner % 2;
 }
 
-/// An ending runs once, and waits mostly for its own instructions. So it is a loop, and the common one holds nothing
-/// but a bias and a residual.
-enum class Ending { bare, full, gated, split };
+enum class Ending { full, split };
 
 /// Writes one warp's sums. They pass through a slab, which turns the matrix unit's layout into whole vectors. There a
-/// lane keeps to one column, and the warp takes as many whole rows in a turn as it can.
+/// lane keeps to one column, and the warp takes as many whole rows in a turn as it can. This runs once, and waits
+/// mostly for its own instructions, so it is a loop.
 template <ProductTile Tile, Ending End, int Down, int Across>
 TINTYPE_DEVICE void write_sums(const ProductArguments& p, const TilePlace<Tile>& place,
                                const Accumulator (&sums)[Down][Across]) {
-    constexpr int inputs_per_vector = End == Ending::gated ? 2 * vector_width : vector_width;
-    constexpr int row_vectors = Across * fragment / inputs_per_vector;
+    constexpr int row_vectors = Across * fragment / vector_width;
     constexpr int turn_rows = warp_size / row_vectors < fragment ? warp_size / row_vectors : fragment;
     constexpr int turns = (fragment + turn_rows - 1) / turn_rows;
     constexpr int stride = Tile.slab_stride();
     float* const slab = reinterpret_cast<float*>(shared_memory()) + warp() * fragment * stride;
     const int own_row = lane() / row_vectors;
     const int top = place.first_row + place.warp_row + own_row;
-    const int column = (place.first_col + place.warp_col) / inputs_per_vector + lane() % row_vectors;
+    const int column = (place.first_col + place.warp_col) / vector_width + lane() % row_vectors;
     const int rows = own_row < turn_rows && column * vector_width < p.outputs ? p.rows - top : 0;
     const auto is_inside = [&](int down, int turn) {
         return down * fragment + turn * turn_rows < rows &&
@@ -85,11 +83,7 @@ TINTYPE_DEVICE void write_sums(const ProductArguments& p, const TilePlace<Tile>&
 
     // What the sums meet is asked for early, into the registers that the operands have left.
     const ColumnTerms terms = End != Ending::split && rows > 0 ? column_terms(p, column) : ColumnTerms{};
-    const Vector gate_bias = End == Ending::gated && rows > 0 && p.bias.address
-                                 ? load_vector(locate(p.bias, 0, column + p.outputs / vector_width))
-                                 : Vector{};
     const Vector* const first_residual = locate(p.residual, top, column);
-    Vector* const first_out = locate(p.out, static_cast<int>(blockIdx.z) * p.rows + top, column);
     Vector next_residuals[turns] = {};
     const auto fetch_residual = [&](int down, int turn) {
         if (End != Ending::split && down < Down && p.residual.address && is_inside(down, turn))
@@ -109,34 +103,18 @@ TINTYPE_DEVICE void write_sums(const ProductArguments& p, const TilePlace<Tile>&
         sync_warp();
 #pragma unroll
         for (int turn = 0; turn < turns; ++turn) {
-            // Lanes outside the output go through the same motions, so that turns overlap with no branch between them.
-            const float* const staged = slab + min(turn * turn_rows + own_row, fragment - 1) * stride +
-                                        lane() % row_vectors * inputs_per_vector;
-            const int below = down * fragment + turn * turn_rows;
+            const int row = top + down * fragment + turn * turn_rows;
             const Values residual = unpack(next_residuals[turn]);
             fetch_residual(down + 1, turn);
-            Values values = load(staged);
-            Vector* out = first_out + below * p.out.stride;
-            if ((End == Ending::split || End == Ending::full) && !is_inside(down, turn))
+            if (!is_inside(down, turn))
                 continue;
-            if constexpr (End == Ending::split) {
-                store(partial_sums(p, blockIdx.y, top + below, column), values);
-                continue;
-            } else if constexpr (End == Ending::full) {
-                values = finished(p, values, terms, top + below, column);
-                if (p.taps == folded_taps)
-                    out = locate(p.out, doubled_row(p, top + below, blockIdx.z), column);
-            } else {
-                values += unpack(terms.bias);
-            }
-            if constexpr (End == Ending::gated) {
-                Values gate = load(staged + vector_width);
-                activate(gate += unpack(gate_bias), p.curve);
-                values *= gate;
-            }
-            const Vector result = pack(values += residual);
-            if (is_inside(down, turn))
-                store_vector(out, result);
+            const Values values =
+                load(slab + (turn * turn_rows + own_row) * stride + lane() % row_vectors * vector_width);
+            if constexpr (End == Ending::split)
+                store(partial_sums(p, blockIdx.y, row, column), values);
+            else
+                store(p.out, p.taps == folded_taps ? doubled_row(p, row, blockIdx.z) : row, column,
+                      finished(p, values, terms, row, column) += residual);
         }
         sync_warp();
     }

@@ -73,14 +73,15 @@ public:
     }
 
 protected:
-    // In a gated product, the tile's rows alternate in eights between the weight's two halves.
+    // In a gated product, the tile's rows alternate between the weight's two halves.
     TINTYPE_DEVICE OperandCopies(const ProductArguments& p, int first_col)
         : chunks_per_tap_((p.inputs + split_depth - 1) / split_depth),
           first_chunk_(p.taps * chunks_per_tap_ * blockIdx.y / p.splits),
           tiles_left_((p.taps * chunks_per_tap_ * (blockIdx.y + 1) / p.splits - first_chunk_) *
                       (chunk_vectors / vectors)),
-          output_(p.gated ? first_col / 2 + row_ / 16 * 8 + row_ % 8 : first_col + row_),
-          weight_row_((p.gated ? row_ % 16 / 8 : static_cast<int>(blockIdx.z)) * p.outputs + output_) {}
+          output_(p.gated ? first_col / 2 + Accumulator::gated_output(row_) : first_col + row_),
+          weight_row_((p.gated ? row_ / Accumulator::gate_run % 2 : static_cast<int>(blockIdx.z)) * p.outputs +
+                      output_) {}
 
     TINTYPE_DEVICE void start_pass(SharedAddress stage, int pass, const Vector* from, bool present) {
         copies_[pass].start(SwizzledTile<Tile.depth>{stage}.at(pass * rows_per_pass, row_, column_), from, present);
@@ -206,7 +207,7 @@ private:
     }
 
     const ProductArguments& p_;
-    int* const sources_ = reinterpret_cast<int*>(shared_memory() + Tile.operand_bytes(async_copies));
+    int* const sources_ = reinterpret_cast<int*>(shared_memory() + Tile.first_source(async_copies));
     int tap_, input_;
     const Vector* weight_;
     int weight_step_, weight_passes_;

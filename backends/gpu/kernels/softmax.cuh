@@ -12,43 +12,53 @@ class OnlineSoftmax {
     static constexpr float headroom = 8;                  ///< No weight is above 2 to this power.
 
 public:
-    TINTYPE_DEVICE OnlineSoftmax() {
+    /// `scale` includes the change of base to 2.
+    explicit TINTYPE_DEVICE OnlineSoftmax(float scale) : scale_(scale) {
 #pragma unroll
         for (int r = 0; r < rows; ++r) {
-            peak_[r] = -INFINITY;
+            offset_[r] = INFINITY;
             total_[r] = 0;
         }
     }
 
-    /// Turns scores into unnormalised weights. `scale` includes the change of base to 2.
+    /// In place of the first rise, if the scores are known to be the first.
+    template <int Keys>
+    TINTYPE_DEVICE void start(Accumulator (&scores)[Down][Keys]) {
+#pragma unroll
+        for (int r = 0; r < rows; ++r)
+            offset_[r] = -Accumulator::row_max(highest(scores, r)) * scale_;
+    }
+
+    /// As far as this lane can tell.
+    template <int Keys>
+    TINTYPE_DEVICE bool must_rise(Accumulator (&scores)[Down][Keys]) const {
+        bool must = false;
+#pragma unroll
+        for (int r = 0; r < rows; ++r)
+            must |= is_too_high(highest(scores, r), r);
+        return must;
+    }
+
+    /// Only the peaks that must rise do, so that a row's bits do not depend on its neighbours.
     template <int Keys, int Width>
-    TINTYPE_DEVICE void update(Accumulator (&scores)[Down][Keys], Accumulator (&out)[Down][Width], float scale) {
-        const auto is_too_high = [&](float score, int r) { return (score - peak_[r]) * scale > headroom; };
-        float highest[rows];
-        bool must_rise = false;
+    TINTYPE_DEVICE void rise(Accumulator (&scores)[Down][Keys], Accumulator (&out)[Down][Width]) {
 #pragma unroll
         for (int r = 0; r < rows; ++r) {
-            highest[r] = -INFINITY;
-            for_row(scores, r, [&](float score) { highest[r] = fmaxf(highest[r], score); });
-            must_rise |= is_too_high(highest[r], r);
+            const float maximum = Accumulator::row_max(highest(scores, r));
+            const float offset = is_too_high(maximum, r) ? -maximum * scale_ : offset_[r];
+            const float fade = fast_exp2(offset - offset_[r]);
+            offset_[r] = offset;
+            total_[r] *= fade;
+            for_row(out, r, [&](float& sum) { sum *= fade; });
         }
-        if (in_any_lane(must_rise)) {
+    }
+
+    /// Turns scores into unnormalised weights.
+    template <int Keys>
+    TINTYPE_DEVICE void weigh(Accumulator (&scores)[Down][Keys]) {
 #pragma unroll
-            for (int r = 0; r < rows; ++r) {
-                // Only the peaks that must rise do, so that a row's bits do not depend on its neighbours.
-                const float maximum = Accumulator::row_max(highest[r]);
-                const float peak = is_too_high(maximum, r) ? maximum : peak_[r];
-                const float fade = fast_exp2((peak_[r] - peak) * scale);
-                peak_[r] = peak;
-                total_[r] *= fade;
-                for_row(out, r, [&](float& sum) { sum *= fade; });
-            }
-        }
-#pragma unroll
-        for (int r = 0; r < rows; ++r) {
-            const float offset = -peak_[r] * scale;
-            for_row(scores, r, [&](float& score) { total_[r] += score = fast_exp2(fmaf(score, scale, offset)); });
-        }
+        for (int r = 0; r < rows; ++r)
+            for_row(scores, r, [&](float& score) { total_[r] += score = fast_exp2(fmaf(score, scale_, offset_[r])); });
     }
 
     template <int Width>
@@ -70,8 +80,18 @@ private:
                     visit(tile.at[i]);
     }
 
-    float peak_[rows];
-    float total_[rows]; ///< This lane's share.
+    template <int Keys>
+    static TINTYPE_DEVICE float highest(Accumulator (&scores)[Down][Keys], int r) {
+        float high = -INFINITY;
+        for_row(scores, r, [&](float score) { high = fmaxf(high, score); });
+        return high;
+    }
+
+    TINTYPE_DEVICE bool is_too_high(float score, int r) const { return fmaf(score, scale_, offset_[r]) > headroom; }
+
+    float scale_;
+    float offset_[rows]; ///< Minus the scaled peak.
+    float total_[rows];  ///< This lane's share.
 };
 
 } // namespace tintype::gpu

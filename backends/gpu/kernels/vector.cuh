@@ -67,20 +67,26 @@ TINTYPE_DEVICE void store(float* to, const Values& values) {
 
 constexpr float log2_e = 1.44269504F;
 
-TINTYPE_DEVICE void activate(Values& values, const Curve& curve) {
+template <int Count>
+TINTYPE_DEVICE void activate(float (&values)[Count], const Curve& curve) {
     if (curve.a == 0)
         return;
     if (curve.a < 0) {
 #pragma unroll
-        for (float& x : values.at)
+        for (float& x : values)
             x = fmaxf(x, -curve.a * x);
         return;
     }
+    const Curve scaled{sigmoid_scale * curve.a, sigmoid_scale * curve.b, sigmoid_scale * curve.c};
 #pragma unroll
-    for (float& x : values.at) {
+    for (float& x : values) {
         const float square = fminf(x * x, 50); // Beyond this the sigmoid is flat, and the polynomial would turn.
-        x *= fast_reciprocal(1 + fast_exp2(-log2_e * x * (curve.a + square * (curve.b + square * curve.c))));
+        x *= sigmoid_of_scaled(x * (scaled.a + square * (scaled.b + square * scaled.c)));
     }
+}
+
+TINTYPE_DEVICE void activate(Values& values, const Curve& curve) {
+    activate(values.at, curve);
 }
 
 TINTYPE_DEVICE float warp_sum(float value) {

@@ -4,7 +4,7 @@
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
 #define __shared__ __attribute__((shared))
-#define __launch_bounds__(threads) __attribute__((launch_bounds(threads)))
+#define __launch_bounds__(threads, blocks) __attribute__((launch_bounds(threads)))
 #define TINTYPE_DEVICE __device__ inline __attribute__((always_inline))
 #define TINTYPE_KERNEL_ARGUMENT(Type) const Type
 

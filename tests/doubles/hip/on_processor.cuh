@@ -5,7 +5,7 @@
 #define __global__
 #define __device__
 #define __shared__ static
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, blocks)
 #define TINTYPE_DEVICE inline
 #define TINTYPE_KERNEL_ARGUMENT(Type) const Type&
 
