@@ -9,6 +9,11 @@ namespace tintype {
 
 constexpr int plane_count = 16;
 
+/// A backend may pad both sides of a weight to this.
+constexpr std::int64_t padded_side(std::int64_t side) {
+    return (side + 31) / 32 * 32;
+}
+
 /// The start of a convolution's scratch, as room for its filter in Winograd's planes, or folded, which takes as much.
 View filter_in_planes(const Op& op);
 

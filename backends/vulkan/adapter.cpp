@@ -10,17 +10,23 @@ namespace {
 
 /// The largest listed shape with f16 operands and f32 sums that divides our tiles.
 std::optional<MatrixShape> best_shape(const Instance& vk, VkPhysicalDevice device, std::uint32_t subgroup_size) {
-    std::optional<MatrixShape> best;
     const auto suits = [](std::uint32_t side) { return side == 8 || side == 16; };
     const VkCooperativeMatrixPropertiesKHR blank{VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
-    for (const auto& shape : enumerate(blank, vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, device)) {
-        if (shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.AType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
-            shape.BType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape.CType == VK_COMPONENT_TYPE_FLOAT32_KHR &&
-            shape.ResultType == VK_COMPONENT_TYPE_FLOAT32_KHR && suits(shape.MSize) && suits(shape.NSize) &&
-            suits(shape.KSize) &&
-            (!best || shape.MSize * shape.NSize * shape.KSize > best->rows * best->cols * best->depth))
-            best = {shape.MSize, shape.NSize, shape.KSize, subgroup_size};
-    }
+    std::vector shapes = enumerate(blank, vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, device);
+    std::erase_if(shapes, [&](const auto& shape) {
+        return shape.scope != VK_SCOPE_SUBGROUP_KHR || shape.AType != VK_COMPONENT_TYPE_FLOAT16_KHR ||
+               shape.BType != VK_COMPONENT_TYPE_FLOAT16_KHR || shape.CType != VK_COMPONENT_TYPE_FLOAT32_KHR ||
+               shape.ResultType != VK_COMPONENT_TYPE_FLOAT32_KHR || !suits(shape.MSize) || !suits(shape.NSize) ||
+               !suits(shape.KSize);
+    });
+    if (shapes.empty())
+        return std::nullopt;
+    const auto largest =
+        std::ranges::max(shapes, {}, [](const auto& shape) { return shape.MSize * shape.NSize * shape.KSize; });
+    MatrixShape best{largest.MSize, largest.NSize, largest.KSize, subgroup_size, largest.NSize};
+    for (const auto& shape : shapes)
+        if (shape.MSize == best.rows && shape.KSize == best.depth)
+            best.narrow_cols = std::min(best.narrow_cols, shape.NSize);
     return best;
 }
 

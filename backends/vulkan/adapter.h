@@ -14,6 +14,7 @@ enum class Arithmetic : std::uint8_t { matrix, packed, f32 };
 struct MatrixShape {
     std::uint32_t rows, cols, depth;
     std::uint32_t subgroup_size; ///< Pinned in every pipeline that uses the matrices.
+    std::uint32_t narrow_cols;   ///< The least that go with those rows and that depth.
 };
 
 /// The optional features that we use: first asked for, then switched on.

@@ -1,5 +1,6 @@
 #include "backends/vulkan/lowering.h"
 #include "backends/vulkan/recording.h"
+#include "backends/vulkan/weights.h"
 
 namespace tintype::vulkan {
 namespace {
@@ -50,7 +51,8 @@ public:
     }
 
     std::uint64_t weight_bytes(WeightKind kind, std::int64_t rows, std::int64_t cols) override {
-        return std::uint64_t{divide_up(rows * cols * taps_of(kind), column_multiple)} * 16;
+        const View stored = stored_weight({DType::f16, rows, cols}, kind);
+        return std::uint64_t{divide_up(stored.rows * stored.cols, column_multiple)} * 16;
     }
 
     std::uint64_t scratch_bytes(const Op& op) override { return lower(gpu_, tuning_, op).scratch_bytes; }

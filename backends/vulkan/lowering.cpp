@@ -78,13 +78,12 @@ public:
         const std::uint32_t group = narrow(op_.out.cols / op_.in[Attention::k].cols);
         const View& bias = op_.in[Attention::bias];
         const AttentionTile tile = attention_tile(gpu_, arithmetic_, {head_size, narrow(keys), static_cast<bool>(bias)},
-                                                  tuning_.sums_are_operands());
+                                                  tuning_.lanes().sums_are_operands != 0);
         add_by_sample(attention.batch, queries, tile.queries, [&](Range samples, Range part) {
             const Range rows{samples.first * queries + part.first, (samples.end - 1) * queries + part.end};
             const Range key_rows{samples.first * keys, samples.end * keys};
-            Dispatch d{
-                tile.kernel,
-                {divide_up(part.size(), tile.queries), narrow(attention.heads) * tile.cuts, narrow(samples.size())}};
+            Dispatch d{tile.kernel,
+                       {divide_up(part.size(), tile.queries), narrow(attention.heads), narrow(samples.size())}};
             d.pass(AttentionArguments{
                 in(d, Attention::q, rows), in(d, Attention::k, key_rows), in(d, Attention::v, key_rows), out(d, rows),
                 d.bind(Attention::key_lengths, op_.in[Attention::key_lengths], 0, attention.batch, 4),
@@ -192,15 +191,15 @@ public:
     }
 
     void operator()(const PrepareWeight& prepare) {
-        const bool transposed = prepare.kind == WeightKind::vector ||
-                                (prepare.kind != WeightKind::table && arithmetic_ != Arithmetic::matrix);
+        const WeightLayout layout = layout_of(prepare.kind);
+        const bool transposed = layout == WeightLayout::transposed;
         std::int64_t top = 0;
         for (std::size_t i = 0; i < max_op_inputs && op_.in.at(i); top += op_.in.at(i++).rows) {
             const bool is_last = i + 1 == max_op_inputs || !op_.in.at(i + 1); // It also writes the rows of zeros.
             add_in_parts(
                 {transposed ? top - top % column_multiple : top, is_last ? op_.out.rows : top + op_.in.at(i).rows},
                 column_multiple,
-                [&](Range rows) { return prepare_dispatch(op_, i, top, transposed, rows.first, rows.end); });
+                [&](Range rows) { return prepare_dispatch(op_, i, top, layout, rows.first, rows.end); });
         }
     }
 
@@ -227,6 +226,14 @@ private:
     }
     Rows out(Dispatch& d, Range rows) const { return d.bind(Dispatch::result, op_.out, rows.first, rows.end); }
     std::uint32_t vectors() const { return narrow(op_.out.cols / column_multiple); }
+
+    WeightLayout layout_of(WeightKind kind) const {
+        if (kind == WeightKind::table)
+            return WeightLayout::table;
+        if (kind == WeightKind::vector || arithmetic_ != Arithmetic::matrix)
+            return WeightLayout::transposed;
+        return tuning_.lanes().by_pairs != 0 ? WeightLayout::paired_chunks : WeightLayout::chunks;
+    }
 
     bool is_legal(const Dispatch& d) const {
         return std::ranges::max(d.workgroups) <= max_workgroups &&

@@ -9,7 +9,7 @@ namespace tintype::vulkan {
 namespace {
 
 constexpr int pipelines_version = 1;
-constexpr std::uint32_t first_shared_constant = 10; // shaders/common.glsl, then shaders/matrix.glsl
+constexpr std::uint32_t first_shared_constant = 12; // shaders/common.glsl, then shaders/matrix.glsl
 
 } // namespace
 
@@ -54,7 +54,7 @@ Owned<VkPipeline> Pipelines::compile(const Kernel& kernel) const {
         matrix && (kernel.shader == Shader::product_matrix || kernel.shader == Shader::attention_matrix ||
                    kernel.shader == Shader::matrix_layout)) {
         constants.insert(constants.end(), {matrix->subgroup_size, matrix->rows, matrix->cols, matrix->depth,
-                                           gpu_.adapter.is_software() ? 1U : 0U});
+                                           gpu_.adapter.is_software() ? 1U : 0U, matrix->narrow_cols});
         pinned.requiredSubgroupSize = matrix->subgroup_size;
         stage.pNext = &pinned;
         stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;

@@ -2,13 +2,14 @@
 
 #include "backends/api/folding.h"
 #include "backends/api/winograd.h"
+#include "backends/vulkan/weights.h"
 
 namespace tintype::vulkan {
 namespace {
 
 // shaders/filter_planes.comp
 struct FilterArguments {
-    std::uint32_t source, result, tap_vectors, run;
+    std::uint32_t source, result, tap_vectors;
 };
 
 /// The first pixel of the line of x that one tap of an output pixel reads, or of the nearest line that exists.
@@ -21,25 +22,27 @@ std::int64_t source_line(const Conv2d& conv, std::int64_t row, int tap) {
 } // namespace
 
 ProductShape::ProductShape(const Op& op)
-    : folded(pays_to_fold(op)), rows(folded ? op.in[Conv2d::x].rows : op.out.rows),
+    : folded(pays_to_fold(op)), rows(folded ? op.in[Conv2d::x].rows : op.out.rows), cols(op.out.cols),
       taps(std::holds_alternative<Conv2d>(op.params) ? 9 : 1), layers(folded ? 4 : 1) {
     if (folded)
         taps = 4;
-    if (op.in[Linear::weight].cols == plane_count * op.in[Linear::x].cols) {
+    if (const auto* linear = std::get_if<Linear>(&op.params); linear != nullptr && linear->gated)
+        cols *= 2;
+    if (op.in[Linear::weight].cols > op.in[Linear::x].cols) {
         layers = plane_count;
         rows /= layers;
     }
 }
 
 Dispatch filter_dispatch(const Op& op, bool transposed) {
-    View filter = op.in[Conv2d::weight];
-    const std::uint32_t tap_vectors = divide_up(filter.rows * filter.cols, column_multiple);
-    const std::uint32_t run = transposed ? tap_vectors : divide_up(filter.cols, column_multiple);
-    filter.stride = filter.cols *= 9;
+    const View& filter = op.in[Conv2d::weight];
+    const View stored = stored_weight(filter, WeightKind::filter);
+    const std::uint32_t tap_vectors =
+        divide_up(transposed ? filter.rows * filter.cols : stored.rows * stored.cols / 9, column_multiple);
     Dispatch dispatch{{Shader::filter_planes, {pays_to_fold(op) ? 1U : 0U}}};
     dispatch.cover(tap_vectors);
-    dispatch.pass(FilterArguments{dispatch.bind(0, filter).offset,
-                                  dispatch.bind(Dispatch::result, filter_in_planes(op)).offset, tap_vectors, run});
+    dispatch.pass(FilterArguments{dispatch.bind(0, stored).offset,
+                                  dispatch.bind(Dispatch::result, filter_in_planes(op)).offset, tap_vectors});
     return dispatch;
 }
 
@@ -48,15 +51,13 @@ Kernel product_kernel(const ProductTile& tile, std::uint32_t taps, std::int64_t 
     // Only a linear layer on matrix units gains enough to be worth a pipeline more.
     const bool ragged = tile.kernel.shader != Shader::product_matrix || taps > 1 || inputs % tile.depth != 0;
     Kernel kernel = tile.kernel;
-    kernel.constants.resize(ragged_constant);
-    kernel.constants.insert(kernel.constants.end(), {ragged ? 1U : 0U, taps, upsample ? 1U : 0U});
+    kernel.constants.insert(kernel.constants.begin() + ragged_constant, {ragged ? 1U : 0U, taps, upsample ? 1U : 0U});
     return kernel;
 }
 
 Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_t first_row, std::int64_t end_row) {
     const View& x = op.in[Linear::x];
     const ProductShape shape(op);
-    View weight = op.in[Linear::weight];
     std::pair written(first_row, end_row);
     const auto* const given = std::get_if<Conv2d>(&op.params);
     const bool upsample = given != nullptr && given->upsample && !shape.folded;
@@ -84,7 +85,8 @@ Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_
         p.gated = std::get<Linear>(op.params).gated ? 1 : 0;
         p.curve = curve_of(std::get<Linear>(op.params).activation);
     }
-    weight.stride = weight.cols *= shape.taps;
+    const View weight =
+        stored_weight(op.in[Linear::weight], given != nullptr ? WeightKind::filter : WeightKind::matrix);
     p.weight = dispatch.bind(Linear::weight, shape.folded ? filter_in_planes(op) : weight);
     p.bias = dispatch.bind(Linear::bias, op.in[Linear::bias]);
     p.residual = dispatch.bind(Linear::residual, op.in[Linear::residual], first_row, end_row);
@@ -93,10 +95,9 @@ Dispatch product_dispatch(const Op& op, const ProductChoice& choice, std::int64_
         dispatch.bind_scratch(op.scratch, choice.scratch_bytes(end_row - first_row, op.out.cols));
 
     dispatch.pass(p);
-    dispatch.workgroups = {divide_up(weight.rows, choice.tile->cols), divide_up(end_row - first_row, choice.tile->rows),
+    dispatch.workgroups = {divide_up(shape.cols, choice.tile->cols), divide_up(end_row - first_row, choice.tile->rows),
                            choice.splits * shape.layers};
-    dispatch.flops =
-        2.0 * shape.layers * shape.taps * static_cast<double>((end_row - first_row) * x.cols * weight.rows);
+    dispatch.flops = 2.0 * shape.layers * shape.taps * static_cast<double>((end_row - first_row) * x.cols * shape.cols);
     return dispatch;
 }
 

@@ -32,11 +32,11 @@ struct ProductShape {
     explicit ProductShape(const Op& op);
 
     bool folded;
-    std::int64_t rows;
+    std::int64_t rows, cols; ///< Gates count as columns.
     std::uint32_t taps, layers;
 };
 
-/// Makes filter_in_planes(op), folded or else for Winograd. A transposed weight is [taps][inputs][outputs].
+/// Makes filter_in_planes(op), folded or else for Winograd. The filter is transposed, or in chunks.
 Dispatch filter_dispatch(const Op& op, bool transposed);
 
 Kernel product_kernel(const ProductTile& tile, std::uint32_t taps, std::int64_t inputs, bool upsample);

@@ -10,12 +10,13 @@ constexpr std::uint32_t vector_bytes = 16;
 constexpr std::uint32_t max_sums_per_thread = 128;
 
 struct MatrixTile {
-    std::uint32_t rows, cols, depth, row_subgroups, col_subgroups;
+    std::uint32_t rows, cols, depth, row_subgroups, col_subgroups, buffers, held_chunks;
 };
 
 constexpr MatrixTile matrix_tiles[] = {
-    {128, 128, 32, 2, 2}, {128, 128, 64, 2, 2}, {128, 64, 64, 2, 2}, {64, 160, 64, 2, 2}, {64, 64, 64, 2, 2},
-    {128, 16, 64, 4, 1},  {128, 160, 64, 4, 2}, {64, 64, 128, 2, 2}, {32, 32, 32, 2, 2},
+    {128, 256, 64, 1, 8, 2, 1}, {64, 320, 128, 1, 8, 2, 2}, {64, 320, 64, 1, 8, 2, 2}, {64, 256, 64, 1, 4, 1, 1},
+    {128, 128, 64, 1, 4, 1, 1}, {64, 160, 64, 1, 4, 2, 2},  {64, 128, 64, 1, 4, 1, 1}, {32, 320, 128, 1, 8, 2, 4},
+    {32, 160, 128, 1, 4, 2, 4}, {64, 64, 128, 2, 2, 2, 2},  {128, 16, 64, 4, 1, 1, 2}, {32, 32, 32, 2, 2, 2, 1},
 };
 
 struct LaneTile {
@@ -37,36 +38,70 @@ std::optional<MatrixShape> matrix_in_use(const Gpu& gpu, Arithmetic arithmetic) 
 ProductTile lane_product(Arithmetic arithmetic, const LaneTile& tile) {
     const auto [shader, depth] = arithmetic == Arithmetic::packed ? std::pair(Shader::product_packed, lane_tile_depth)
                                                                   : std::pair(Shader::product_f32, lane_tile_depth / 2);
-    return {{shader, {tile.threads, tile.threads, tile.rows, tile.cols, depth}}, tile.rows, tile.cols, depth};
+    return {{shader, {tile.threads, tile.threads, tile.rows, tile.cols, depth, 0}}, tile.rows, tile.cols, depth};
+}
+
+std::optional<ProductTile> matrix_product(const Gpu& gpu, const MatrixShape& matrix, const MatrixTile& tile,
+                                          const MatrixLanes& lanes) {
+    const auto [rows, cols, depth, row_subgroups, col_subgroups, buffers, held_chunks] = tile;
+    const std::uint32_t subgroups = row_subgroups * col_subgroups, own_cols = cols / col_subgroups;
+    const std::uint32_t threads = subgroups * matrix.subgroup_size, rows_per_pass = threads / (depth / 8);
+    // As in shaders/product_matrix_ending.glsl.
+    const std::uint32_t staged = std::max({buffers * rows * (depth / 8 + 1),
+                                           (rows > row_subgroups * matrix.rows ? rows / 2 : rows) * (cols / 8 + 2),
+                                           subgroups * matrix.rows * (own_cols / 4 + 2)});
+    if (!fits(gpu, threads, staged + cols / 4) || rows * cols > threads * max_sums_per_thread ||
+        rows % rows_per_pass != 0 || own_cols % matrix.narrow_cols != 0)
+        return std::nullopt;
+    return {{{Shader::product_matrix,
+              {threads, threads, rows, cols, depth, col_subgroups, buffers, held_chunks, lanes.by_pairs}},
+             rows,
+             cols,
+             depth,
+             own_cols / matrix.narrow_cols % 2 == 0}};
 }
 
 std::optional<AttentionTile> matrix_attention(const Gpu& gpu, const MatrixShape& matrix, const AttentionShape& shape,
                                               bool sums_are_operands) {
-    constexpr std::uint32_t subgroups = 4, prompt_keys = 80;
-    const std::uint32_t threads = subgroups * matrix.subgroup_size;
-    const std::uint32_t width = divide_up(shape.head_size, 16) * 16;
-    if (gpu.adapter.is_software() && width > 48)
+    constexpr std::uint32_t prompt_keys = 80, places = 64;
+    const bool software = gpu.adapter.is_software();
+    if (software && shape.head_size > 64)
         return std::nullopt;
+    const std::uint32_t widest = software ? 48 : 160;
+    const std::uint32_t slices = std::bit_ceil(divide_up(shape.head_size, widest));
+    const std::uint32_t width = divide_up(shape.head_size, std::int64_t{16} * slices) * 16;
     const std::uint32_t per_lane = matrix.rows * width / matrix.subgroup_size; // Sums for one matrix of queries.
-    const std::uint32_t result_width =
-        per_lane <= 80 ? width : std::min(width, 64 * matrix.subgroup_size / matrix.rows);
-    const bool in_one_go = sums_are_operands && shape.keys <= prompt_keys && per_lane <= 40;
-    const std::uint32_t down = per_lane <= 32 && !in_one_go && !gpu.adapter.is_software() ? 2 : 1;
-    constexpr std::uint32_t places = 64;
-    const std::uint32_t queries = subgroups * down * matrix.rows;
-    const bool short_of_registers = down == 2 && per_lane > 24 && !sums_are_operands;
-    const std::uint32_t most_keys = in_one_go ? prompt_keys : short_of_registers ? 32 : 64;
-    for (std::uint32_t keys = gpu.adapter.is_software() ? 16 : most_keys; keys >= 16; keys = std::bit_floor(keys - 1)) {
-        const std::uint32_t scratch = subgroups * matrix.rows * (std::max(keys, result_width) / 8 + 3);
-        if (fits(gpu, threads, keys * ((width + result_width) / 8 + 2) + scratch + places))
-            return {{{Shader::attention_matrix, {threads, threads, width, result_width, down, keys}},
-                     queries,
-                     divide_up(width, result_width)}};
+    const bool at_once = sums_are_operands && slices == 1 && shape.keys <= prompt_keys && per_lane <= 40;
+    const std::uint32_t subgroups = (slices > 1 || at_once) && !software ? 8 : 4,
+                        threads = subgroups * matrix.subgroup_size;
+    const std::uint32_t down = per_lane <= 32 && slices == 1 && !at_once && !software ? 2 : 1;
+    const std::uint32_t steps = shape.keys > prompt_keys && slices == 1 && per_lane <= 64 && !shape.biased ? 2 : 1;
+    const std::uint32_t least_keys = steps * std::max(matrix.cols, matrix.depth);
+    if (slices > 1 && (least_keys != matrix.cols || slices > subgroups))
+        return std::nullopt;
+
+    const bool short_of_registers = per_lane > 64 || (down == 2 && per_lane > 24 && !sums_are_operands);
+    const std::uint32_t most_keys = at_once                  ? prompt_keys
+                                    : software || slices > 1 ? least_keys
+                                    : short_of_registers     ? 32
+                                                             : 64;
+    for (std::uint32_t keys = most_keys; keys >= least_keys; keys = std::bit_floor(keys - 1)) {
+        const std::uint32_t operands = 2 * steps * keys * (slices * width / 8 + 1);
+        const std::uint32_t results = subgroups * matrix.rows * (width / 8 + 1);
+        const std::uint32_t scratch =
+            subgroups * matrix.rows * (std::max(sums_are_operands ? 0 : keys / steps / 8, matrix.cols / 4) + 1);
+        if (fits(gpu, threads, std::max(operands, results) + scratch + places))
+            return {
+                {{Shader::attention_matrix,
+                  {threads, threads, width, slices, down, keys, shape.biased ? 1U : 0U, sums_are_operands ? 1U : 0U,
+                   steps, shape.keys <= keys && at_once ? 1U : 0U, slices == 1 && shape.head_size < width ? 1U : 0U}},
+                 subgroups / slices * down * matrix.rows}};
     }
     return std::nullopt;
 }
 
-AttentionTile lane_attention(const Gpu& gpu, std::uint32_t head_size) {
+AttentionTile lane_attention(const Gpu& gpu, const AttentionShape& shape) {
+    const std::uint32_t head_size = shape.head_size;
     constexpr std::uint32_t threads = 128;
     constexpr std::uint32_t shared_floats = 4096; // The 16 KiB that every device has.
     const std::uint32_t most_slices = std::clamp(gpu.adapter.smallest_subgroup, 8U, 16U);
@@ -74,28 +109,19 @@ AttentionTile lane_attention(const Gpu& gpu, std::uint32_t head_size) {
     const std::uint32_t quads = divide_up(head_size, std::int64_t{4} * slices);
     const std::uint32_t down = quads <= 10 && !gpu.adapter.is_software() ? 2 : 1;
     const std::uint32_t keys = std::min(32U, std::bit_floor(shared_floats / (8 * quads * slices)));
-    return {{Shader::attention_lanes, {threads, threads, quads, slices, down, keys}}, threads / slices * down, 1};
+    return {{Shader::attention_lanes, {threads, threads, quads, slices, down, keys, shape.biased ? 1U : 0U}},
+            threads / slices * down};
 }
 
 } // namespace
 
-std::vector<ProductTile> product_tiles(const Gpu& gpu) {
+std::vector<ProductTile> product_tiles(const Gpu& gpu, const MatrixLanes& lanes) {
     std::vector<ProductTile> tiles;
     if (const std::optional matrix = matrix_in_use(gpu, gpu.arithmetic)) {
-        for (const auto& [rows, cols, depth, row_subgroups, col_subgroups] : matrix_tiles) {
-            const std::uint32_t subgroups = row_subgroups * col_subgroups;
-            const std::uint32_t threads = subgroups * matrix->subgroup_size;
-            const std::uint32_t rows_per_pass = threads / (depth / 8);
-            const std::uint32_t operands = (rows + cols) * (depth / 8 + 1);
-            const std::uint32_t slabs = subgroups * matrix->rows * (cols / col_subgroups / 4 + 2);
-            if (fits(gpu, threads, std::max(operands, slabs)) && rows * cols <= threads * max_sums_per_thread &&
-                rows_per_pass % 8 == 0 && rows % rows_per_pass == 0 && cols % rows_per_pass == 0)
-                tiles.push_back({{Shader::product_matrix, {threads, threads, rows, cols, depth, col_subgroups}},
-                                 rows,
-                                 cols,
-                                 depth});
-        }
-        if (tiles.empty())
+        for (const MatrixTile& tile : matrix_tiles)
+            if (const std::optional product = matrix_product(gpu, *matrix, tile, lanes))
+                tiles.push_back(*product);
+        if (std::ranges::none_of(tiles, &ProductTile::can_gate))
             throw failure("Its shared memory is too small for its matrix units.");
         if (gpu.adapter.is_software())
             return {tiles.back()};
@@ -116,9 +142,7 @@ AttentionTile attention_tile(const Gpu& gpu, Arithmetic arithmetic, const Attent
                              bool sums_are_operands) {
     const std::optional matrix = matrix_in_use(gpu, arithmetic);
     const std::optional on_matrices = matrix ? matrix_attention(gpu, *matrix, shape, sums_are_operands) : std::nullopt;
-    AttentionTile tile = on_matrices ? *on_matrices : lane_attention(gpu, shape.head_size);
-    tile.kernel.constants.insert(tile.kernel.constants.end(), {shape.biased ? 1U : 0U, sums_are_operands ? 1U : 0U});
-    return tile;
+    return on_matrices ? *on_matrices : lane_attention(gpu, shape);
 }
 
 } // namespace tintype::vulkan

@@ -10,17 +10,22 @@ namespace tintype::vulkan {
 struct ProductTile {
     Kernel kernel;
     std::uint32_t rows, cols, depth;
+    bool can_gate = true;
+};
+
+/// What shaders/matrix_layout.comp answers, each as 0 or 1.
+struct MatrixLanes {
+    std::uint32_t sums_are_operands, by_pairs;
 };
 
 /// Those that fit the device's threads, registers and shared memory; never none. Timing chooses among them.
-std::vector<ProductTile> product_tiles(const Gpu& gpu);
+std::vector<ProductTile> product_tiles(const Gpu& gpu, const MatrixLanes& lanes);
 /// The one tile for bf16, which is needed too seldom to be worth timing.
 ProductTile wide_product_tile(const Gpu& gpu);
 
 struct AttentionTile {
     Kernel kernel;
     std::uint32_t queries;
-    std::uint32_t cuts; ///< How many workgroups share one head's results.
 };
 
 struct AttentionShape {

@@ -31,42 +31,58 @@ public:
     static constexpr std::int64_t side = 1024;
     static constexpr std::uint32_t splits = 4;
 
-    Stopwatch(Gpu& gpu, Pipelines& pipelines) : gpu_(gpu), pipelines_(pipelines) {
-        CommandQueue& queue = gpu.queue(Queue::compute);
-        for (std::unique_ptr<VulkanBuffer>& buffer : buffers_) {
-            buffer = gpu.allocate(MemoryKind::device, std::uint64_t{52} << 20);
-            constexpr std::uint32_t two_halves = 0x2e66ac33; // A card runs faster on zeros.
-            queue.submit_once(queue.record([&](VkCommandBuffer commands) {
-                gpu.vk.CmdFillBuffer(commands, buffer->handle.get(), 0, VK_WHOLE_SIZE, two_halves);
-            }));
-            queue.finish();
-        }
-    }
+    Stopwatch(Gpu& gpu, Pipelines& pipelines)
+        : gpu_(gpu), pipelines_(pipelines), x_(filled(26 << 20)), weights_(filled(weight_bytes)),
+          result_(filled(52 << 20)) {}
 
     Op linear(std::int64_t rows, std::int64_t cols, std::int64_t depth) const {
-        const auto view = [&](std::int64_t height, std::int64_t width, std::size_t buffer) {
-            return View{DType::f16, height, width, width, buffers_.at(buffer).get()};
+        const auto view = [](std::int64_t height, std::int64_t width, const std::unique_ptr<VulkanBuffer>& buffer) {
+            return View{DType::f16, height, width, width, buffer.get()};
         };
-        return {Linear{}, view(rows, cols, 1), {view(rows, depth, 0), view(cols, depth, 0)}, view(0, 0, 0)};
+        return {
+            Linear{}, view(rows, cols, result_), {view(rows, depth, x_), view(cols, depth, weights_)}, view(0, 0, x_)};
     }
 
-    Dispatch adding(const ProductTile& tile, std::int64_t rows) const {
+    /// A network's weights are never in a cache when their turn comes, and some tiles mind that more than others.
+    Dispatch with_next_weight(Op op, const ProductTile& tile) {
+        View& weight = op.in[Linear::weight];
+        weight.offset = next_weight_ + dense_bytes(weight) <= weight_bytes ? next_weight_ : 0;
+        next_weight_ = weight.offset + dense_bytes(weight);
+        return product_dispatch(op, {&tile, 1}, 0, op.out.rows);
+    }
+
+    Dispatch adding(std::int64_t rows) const {
+        const ProductTile tile = wide_product_tile(gpu_); // Any would do.
         const Op op = linear(rows, side, column_multiple);
         return adding_dispatch(product_dispatch(op, {&tile, splits}, 0, rows), rows, side);
     }
 
-    double answer(const ProductTile& tile) const { return best_of(3, {adding(tile, 1)}); }
+    double answer() const { return best_of(3, {adding(1)}); }
 
     /// A short dispatch is repeated, so that the cost of submitting it does not count.
-    double seconds(const Dispatch& dispatch) const {
-        const double once = best_of(1, std::vector(1, dispatch));
+    double seconds(const std::function<Dispatch()>& make) const {
+        const double once = best_of(1, {make()});
         if (once > saturated_seconds)
-            return std::min(once, best_of(1, std::vector(1, dispatch)));
-        const auto repeats = static_cast<std::size_t>(std::clamp(0.6e-3 / once, 1.0, 24.0));
-        return best_of(2, std::vector(repeats, dispatch)) / static_cast<double>(repeats);
+            return std::min(once, best_of(1, {make()}));
+        std::vector<Dispatch> repeats(static_cast<std::size_t>(std::clamp(0.6e-3 / once, 1.0, 24.0)));
+        std::ranges::generate(repeats, make);
+        return best_of(2, repeats) / static_cast<double>(repeats.size());
     }
 
 private:
+    static constexpr std::uint64_t weight_bytes = 96 << 20;
+
+    std::unique_ptr<VulkanBuffer> filled(std::uint64_t bytes) const {
+        constexpr std::uint32_t two_halves = 0x2e66ac33; // A card runs faster on zeros.
+        std::unique_ptr buffer = gpu_.allocate(MemoryKind::device, bytes);
+        CommandQueue& queue = gpu_.queue(Queue::compute);
+        queue.submit_once(queue.record([&](VkCommandBuffer commands) {
+            gpu_.vk.CmdFillBuffer(commands, buffer->handle.get(), 0, VK_WHOLE_SIZE, two_halves);
+        }));
+        queue.finish();
+        return buffer;
+    }
+
     double best_of(int runs, const std::vector<Dispatch>& dispatches) const {
         const VulkanRecording recording(gpu_, pipelines_, dispatches, std::numeric_limits<double>::infinity());
         double best = std::numeric_limits<double>::infinity();
@@ -79,34 +95,38 @@ private:
         return best;
     }
 
-    const Gpu& gpu_;
+    Gpu& gpu_;
     Pipelines& pipelines_;
-    std::array<std::unique_ptr<VulkanBuffer>, 2> buffers_;
+    std::unique_ptr<VulkanBuffer> x_, weights_, result_;
+    std::uint64_t next_weight_ = 0;
 };
 
-bool lays_out_sums_as_operands(Gpu& gpu, Pipelines& pipelines) {
+MatrixLanes find_lanes(Gpu& gpu, Pipelines& pipelines) {
     const std::optional<MatrixShape>& matrix = gpu.adapter.matrix;
-    // A software driver takes the way through memory, which is thus tested where there is no card.
+    MatrixLanes lanes{};
+    // A software driver takes the ways that suit any device, which are thus tested where there is no card.
     if (!matrix || gpu.arithmetic != Arithmetic::matrix || gpu.adapter.is_software())
-        return false;
+        return lanes;
     const std::unique_ptr answer = gpu.allocate(MemoryKind::pinned, buffer_alignment);
-    *answer->host = std::byte{0};
+    std::memcpy(answer->host, &lanes, sizeof lanes);
     Dispatch dispatch{{Shader::matrix_layout, {matrix->subgroup_size}}, {1, 1, 1}};
-    dispatch.bind(Dispatch::result, {DType::i32, 1, 1, 1, answer.get()});
+    dispatch.bind(Dispatch::result, {DType::i32, 1, 2, 2, answer.get()});
     const VulkanRecording recording(gpu, pipelines, {&dispatch, 1}, std::numeric_limits<double>::infinity());
     recording.submit();
     gpu.queue(Queue::compute).finish();
-    return *answer->host == std::byte{1};
+    std::memcpy(&lanes, answer->host, sizeof lanes);
+    return lanes;
 }
 
 } // namespace
 
-Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing)
-    : pacing_(pacing), tiles_(product_tiles(gpu)), wide_tile_(wide_product_tile(gpu)) {
+Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing) : pacing_(pacing), wide_tile_(wide_product_tile(gpu)) {
     TimingsFile file("vulkan-tiles-" + cache_name(gpu), timings_version);
     const auto bytes = std::as_writable_bytes(std::span(&figures_, 1));
-    if (file.read(bytes, [&] { return Stopwatch(gpu, pipelines).answer(tiles_.front()); }))
+    if (file.read(bytes, [&] { return Stopwatch(gpu, pipelines).answer(); })) {
+        tiles_ = product_tiles(gpu, figures_.lanes);
         return;
+    }
     const double slowest_answer = measure(gpu, pipelines);
     if (!gpu.adapter.is_software()) // That one always shares its processor.
         file.note_answer(slowest_answer);
@@ -114,17 +134,18 @@ Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing)
 }
 
 double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
+    figures_.lanes = find_lanes(gpu, pipelines);
+    tiles_ = product_tiles(gpu, figures_.lanes);
     std::vector<Kernel> kernels{{Shader::add_partial_sums}};
     std::ranges::transform(tiles_, std::back_inserter(kernels),
                            [](const ProductTile& tile) { return product_kernel(tile, 1, depths.front(), false); });
     pipelines.prepare(kernels);
-    figures_.sums_are_operands = lays_out_sums_as_operands(gpu, pipelines) ? 1 : 0;
-    const Stopwatch stopwatch(gpu, pipelines);
+    Stopwatch stopwatch(gpu, pipelines);
 
     double slowest_answer = 0;
     for (std::size_t t = 0; t < tiles_.size(); ++t) {
         const ProductTile& tile = tiles_[t];
-        slowest_answer = std::max(slowest_answer, stopwatch.answer(tile));
+        slowest_answer = std::max(slowest_answer, stopwatch.answer());
         for (std::size_t d = 0; d < depths.size(); ++d) {
             Times& times = figures_.products.at(t).at(d);
             for (std::size_t i = 0; i < times.size(); ++i) {
@@ -135,7 +156,7 @@ double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
                 const Op op =
                     stopwatch.linear(std::int64_t{workgroup_counts.at(i) / Stopwatch::column_tiles} * tile.rows,
                                      std::int64_t{Stopwatch::column_tiles} * tile.cols, depths.at(d));
-                times.at(i) = stopwatch.seconds(product_dispatch(op, {&tile, 1}, 0, op.out.rows));
+                times.at(i) = stopwatch.seconds([&] { return stopwatch.with_next_weight(op, tile); });
                 figures_.flops_per_second = std::max(figures_.flops_per_second, flops_of(op) / times.at(i));
             }
             remove_outliers(times, workgroup_counts);
@@ -143,8 +164,8 @@ double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
     }
 
     constexpr std::int64_t side = Stopwatch::side;
-    figures_.adding = stopwatch.seconds(stopwatch.adding(tiles_.front(), 1));
-    const double more = std::max(0.0, stopwatch.seconds(stopwatch.adding(tiles_.front(), side)) - figures_.adding);
+    figures_.adding = stopwatch.seconds([&] { return stopwatch.adding(1); });
+    const double more = std::max(0.0, stopwatch.seconds([&] { return stopwatch.adding(side); }) - figures_.adding);
     // Half of the traffic is in writing the sums, which this leaves out.
     figures_.adding_each_sum = 2 * more / (Stopwatch::splits * side * side);
     return slowest_answer;
@@ -152,10 +173,9 @@ double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
 
 double Tuning::seconds(const Op& op, std::size_t tile_index, std::uint32_t splits) const {
     const ProductTile& tile = tiles_[tile_index];
-    const View& weight = op.in[Linear::weight];
     const ProductShape shape(op);
     const double workgroups =
-        1.0 * divide_up(shape.rows, tile.rows) * divide_up(weight.rows, tile.cols) * splits * shape.layers;
+        1.0 * divide_up(shape.rows, tile.rows) * divide_up(shape.cols, tile.cols) * splits * shape.layers;
     const auto at_depth = [&](std::size_t d) {
         const Times& times = figures_.products.at(tile_index).at(d);
         const auto above =
@@ -167,7 +187,7 @@ double Tuning::seconds(const Op& op, std::size_t tile_index, std::uint32_t split
                              (workgroup_counts.at(above) - workgroup_counts.at(above - 1)));
     };
     const double depth =
-        1.0 * divide_up(std::int64_t{shape.taps} * divide_up(op.in[Linear::x].cols, tile.depth), splits) * tile.depth;
+        1.0 * divide_up(divide_up(shape.taps * padded_side(op.in[Linear::x].cols), tile.depth), splits) * tile.depth;
     const double product = std::lerp(at_depth(0), at_depth(1), (depth - depths[0]) / (depths[1] - depths[0]));
     return product + (splits > 1 ? figures_.adding + figures_.adding_each_sum *
                                                          static_cast<double>(splits * op.out.rows * op.out.cols)
@@ -175,19 +195,19 @@ double Tuning::seconds(const Op& op, std::size_t tile_index, std::uint32_t split
 }
 
 std::pair<ProductChoice, double> Tuning::best_tile(const Op& op) const {
-    const auto* linear = std::get_if<Linear>(&op.params);
     const ProductShape shape(op);
-    const std::int64_t depth = op.in[Linear::weight].cols * shape.taps;
-    const std::int64_t most_splits = shape.layers > 1 || (linear != nullptr && linear->gated)
-                                         ? 1
-                                         : std::clamp<std::int64_t>(depth / depths[0], 1, max_splits);
-    ProductChoice best{&tiles_.front(), 1};
+    const std::int64_t depth = op.in[Linear::x].cols * shape.taps;
+    const bool gated = shape.cols > op.out.cols;
+    const std::int64_t most_splits =
+        shape.layers > 1 || gated ? 1 : std::clamp<std::int64_t>(depth / depths[0], 1, max_splits);
+    ProductChoice best{};
     double least = std::numeric_limits<double>::infinity();
     for (std::size_t t = 0; t < tiles_.size(); ++t) {
         for (std::uint32_t splits = 1; splits <= most_splits; ++splits) {
             const ProductChoice choice{&tiles_[t], splits};
             if (const double time = seconds(op, t, splits);
-                time < least && choice.scratch_bytes(op.out.rows, op.out.cols) <= max_partial_bytes) {
+                time < least && (!gated || tiles_[t].can_gate) &&
+                choice.scratch_bytes(op.out.rows, op.out.cols) <= max_partial_bytes) {
                 least = time;
                 best = choice;
             }

@@ -12,7 +12,7 @@ public:
     Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing);
 
     ProductChoice choose(const Op& op) const;
-    bool sums_are_operands() const { return figures_.sums_are_operands != 0; }
+    const MatrixLanes& lanes() const { return figures_.lanes; }
     /// Work that takes about a tenth of a second, where systems reset a driver after two.
     double submission_flops() const { return share_of(pacing_) * unpaced_flops(); }
 
@@ -20,7 +20,7 @@ private:
     static constexpr std::array<std::uint32_t, 13> workgroup_counts{16,  32,  64,  96,  128, 144, 192,
                                                                     256, 272, 384, 400, 528, 768};
     static constexpr std::array<std::uint32_t, 2> depths{256, 2048};
-    static constexpr std::size_t max_tiles = 9;
+    static constexpr std::size_t max_tiles = 12;
     using Times = std::array<double, workgroup_counts.size()>;
 
     /// In seconds.
@@ -29,7 +29,7 @@ private:
         double adding;          ///< To end the smallest split product,
         double adding_each_sum; ///< and for each partial sum more.
         double flops_per_second;
-        std::uint64_t sums_are_operands; ///< No time, but found out with them; see shaders/matrix_layout.comp.
+        MatrixLanes lanes; ///< No time, but found out with them.
     };
 
     double unpaced_flops() const { return 0.1 * figures_.flops_per_second; }

@@ -1,5 +1,7 @@
 #include "backends/vulkan/weights.h"
 
+#include "backends/api/winograd.h"
+
 #include <algorithm>
 
 namespace tintype::vulkan {
@@ -21,7 +23,7 @@ struct FloatMatrix {
 
 // The push constants of the shaders.
 struct PrepareArguments {
-    std::uint32_t source, result, first_row, end_row, top, part_rows, part_cols, rows, inputs, taps, transposed;
+    std::uint32_t source, result, first_row, end_row, top, part_rows, part_cols, rows, inputs, taps, layout;
     float factor;
 };
 
@@ -55,20 +57,28 @@ FloatMatrix bind_floats(Dispatch& d, const Op& op, std::size_t input) {
 
 } // namespace
 
-Dispatch prepare_dispatch(const Op& op, std::size_t part, std::int64_t top, bool transposed, std::int64_t first,
+View stored_weight(View weight, WeightKind kind) {
+    if (kind == WeightKind::matrix || kind == WeightKind::filter) {
+        weight.rows = padded_side(weight.rows);
+        weight.cols = padded_side(weight.cols) * taps_of(kind);
+    }
+    weight.stride = weight.cols;
+    return weight;
+}
+
+Dispatch prepare_dispatch(const Op& op, std::size_t part, std::int64_t top, WeightLayout layout, std::int64_t first,
                           std::int64_t end) {
     const auto& prepare = std::get<PrepareWeight>(op.params);
     const View& source = op.in.at(part);
-    View weight = op.out;
-    weight.stride = weight.cols *= taps_of(prepare.kind);
+    const View weight = stored_weight(op.out, prepare.kind);
+    const bool transposed = layout == WeightLayout::transposed, by_rows = layout == WeightLayout::table;
     Dispatch d{{Shader::prepare_weight, {word(source.dtype)}},
                {divide_up(weight.cols, transposed ? 72 : 576), divide_up(end - first, transposed ? 64 : 8), 1}};
-    d.pass(PrepareArguments{
-        d.bind_values(0, source, std::max<std::int64_t>(first - top, 0) * source.cols,
-                      std::min(end - top, source.rows) * source.cols),
-        d.bind(Dispatch::result, weight, transposed ? 0 : first, transposed ? weight.rows : end).offset, word(first),
-        word(end), word(top), word(source.rows), word(source.cols), word(weight.rows), word(op.out.cols),
-        word(taps_of(prepare.kind)), word(transposed), prepare.factors.at(part)});
+    d.pass(PrepareArguments{d.bind_values(0, source, std::max<std::int64_t>(first - top, 0) * source.cols,
+                                          std::min(end - top, source.rows) * source.cols),
+                            d.bind(Dispatch::result, weight, by_rows ? first : 0, by_rows ? end : weight.rows).offset,
+                            word(first), word(end), word(top), word(source.rows), word(source.cols), word(op.out.rows),
+                            word(op.out.cols), word(taps_of(prepare.kind)), word(layout), prepare.factors.at(part)});
     d.flops = flops_per_value * static_cast<double>((end - first) * weight.cols);
     return d;
 }

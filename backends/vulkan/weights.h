@@ -10,9 +10,19 @@ namespace tintype::vulkan {
 constexpr std::int64_t patch_side = 64;
 constexpr std::int64_t rescaled_together = 8;
 
-/// Rows of the weight, from the part whose own start at `top`. A transposed weight is [taps][inputs][rows] instead of
-/// [rows][taps][inputs]; `first` is then a multiple of 8, and the rows above `top` keep what earlier parts wrote.
-Dispatch prepare_dispatch(const Op& op, std::size_t part, std::int64_t top, bool transposed, std::int64_t first,
+enum class WeightLayout : std::uint8_t {
+    table,        ///< [rows][inputs]
+    transposed,   ///< [taps][inputs][rows]
+    chunks,       ///< [taps][inputs / 32][rows][32], with inputs and rows padded to 32.
+    paired_chunks ///< The same, but the n-th of those four vectors has the n-th pair of each.
+};
+
+/// The room that a prepared weight takes in any layout, as a dense matrix with its taps side by side.
+View stored_weight(View weight, WeightKind kind);
+
+/// Rows of the weight, from the part whose own start at `top`. In a transposed weight `first` is a multiple of 8, and
+/// the rows above `top` keep what earlier parts wrote.
+Dispatch prepare_dispatch(const Op& op, std::size_t part, std::int64_t top, WeightLayout layout, std::int64_t first,
                           std::int64_t end);
 /// Values, from a multiple of 8 on.
 Dispatch expand_dispatch(const Op& op, std::int64_t first, std::int64_t end);

@@ -1,7 +1,7 @@
 // Activations are f16 or bf16, moved as vectors of eight in a uvec4, so no 16-bit storage feature is needed.
 #extension GL_EXT_control_flow_attributes : require
 
-layout(constant_id = 10) const bool wide = false; // Activations and weights are bf16.
+layout(constant_id = 12) const bool wide = false; // Activations and weights are bf16.
 
 // A matrix, counted in vectors. A binding may cover only a window of its rows: the offset then wraps below zero, and
 // rows are numbered as in the whole. An absent matrix has the stride 0.
@@ -56,9 +56,10 @@ struct Curve {
     float a, b, c;
 };
 
-vec4 times_sigmoid(vec4 x, Curve curve) {
-    const vec4 square = min(x * x, 50);
-    return x / (1 + exp2(-log2_e * x * (curve.a + square * (curve.b + square * curve.c))));
+float times_sigmoid(float x, Curve curve) {
+    const float square = min(x * x, 50);
+    const vec3 terms = -log2_e * vec3(curve.a, curve.b, curve.c);
+    return x / (1 + exp2(x * (terms.x + square * (terms.y + square * terms.z))));
 }
 
 vec4 activate(vec4 x, Curve curve) {
@@ -66,7 +67,7 @@ vec4 activate(vec4 x, Curve curve) {
         return x;
     if (curve.a < 0)
         return max(x, -curve.a * x);
-    return times_sigmoid(x, curve);
+    return vec4(times_sigmoid(x.x, curve), times_sigmoid(x.y, curve), times_sigmoid(x.z, curve), times_sigmoid(x.w, curve));
 }
 
 mat2x4 activate(mat2x4 x, Curve curve) {

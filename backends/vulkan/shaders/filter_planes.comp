@@ -1,6 +1,6 @@
 #version 450
 // From a filter's nine taps to 16 sums of them: four for each corner of a doubled pixel, or one for each of Winograd's
-// planes. It serves either layout: a tap is a run of vectors.
+// planes. It serves any layout: a tap is a run of vectors.
 #include "common.glsl"
 
 layout(local_size_x = light_threads) in;
@@ -9,8 +9,7 @@ layout(constant_id = 0) const bool folded = false;
 
 layout(push_constant) uniform Arguments {
     uint source, result;
-    uint tap_vectors; // In all the runs of one tap.
-    uint run;
+    uint tap_vectors;
 } p;
 
 layout(binding = 0) readonly buffer Source { uvec4 source[]; };
@@ -32,12 +31,12 @@ void main() {
         return;
     uvec4 taps[9];
     [[unroll]] for (uint tap = 0; tap < 9; ++tap)
-        taps[tap] = source[p.source + (index / p.run * 9 + tap) * p.run + index % p.run];
+        taps[tap] = source[p.source + tap * p.tap_vectors + index];
     [[unroll]] for (uint plane = 0; plane < 16; ++plane) {
         mat2x4 sum = mat2x4(0);
         [[unroll]] for (uint tap = 0; tap < 9; ++tap)
             if (share_of(plane, tap) != 0)
                 sum += share_of(plane, tap) * unpack8(taps[tap]);
-        result[p.result + (index / p.run * 16 + plane) * p.run + index % p.run] = pack8(sum);
+        result[p.result + plane * p.tap_vectors + index] = pack8(sum);
     }
 }

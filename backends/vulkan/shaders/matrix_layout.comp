@@ -1,11 +1,13 @@
 #version 450
-// Finds out whether sums can become a left operand without a way through memory. One subgroup runs it.
+// Finds out two things about the lanes of a matrix. One subgroup runs it.
+// Whether sums can become a left operand without a way through memory. And whether a right operand's lanes hold every
+// fourth pair of a column, as NVIDIA's do: weights are then stored by pairs, so that a lane reads its own as one vector.
 #extension GL_KHR_shader_subgroup_vote : require
 #include "matrix.glsl"
 
 layout(local_size_x_id = 0) in;
 
-layout(binding = 5) writeonly buffer Result { uint alike; };
+layout(binding = 5) writeonly buffer Result { uint sums_are_operands, by_pairs; };
 
 shared uvec4 floats[16 * 4], halves[16 * 2]; // The same 16x16 numbers, all different.
 
@@ -27,6 +29,17 @@ void main() {
     [[unroll]] for (int e = 0; e < loaded.length(); ++e)
         same = same && turned[e] == loaded[e];
     same = subgroupAll(same);
-    if (gl_LocalInvocationIndex == 0)
-        alike = same ? 1 : 0;
+
+    RightOf(narrow_cols) right;
+    coopMatLoad(right, halves, 0, 2, by_columns);
+    const uint first = gl_SubgroupInvocationID / 4 % 16 * 2, pair = gl_SubgroupInvocationID % 4;
+    const RightOf(narrow_cols) made = as_narrow_right(uvec2(halves[first][pair], halves[first + 1][pair]));
+    bool paired = narrow_cols == 8 && matrix_depth == 16 && subgroup_size == 32;
+    [[unroll]] for (int e = 0; e < right.length(); ++e)
+        paired = paired && made[e] == right[e];
+    paired = subgroupAll(paired);
+    if (gl_LocalInvocationIndex == 0) {
+        sums_are_operands = same ? 1 : 0;
+        by_pairs = paired ? 1 : 0;
+    }
 }

@@ -1,11 +1,13 @@
 #version 450
-// One part of a weight, from [rows][inputs][taps] to [rows][taps][inputs] or, transposed, to [taps][inputs][rows].
+// One part of a weight, from [rows][inputs][taps] to one of the layouts in weights.h.
 // A workgroup reads a tile in the file's order and writes it in the weight's, so that both go by whole vectors.
 #include "common.glsl"
 #include "stored.glsl"
 
 const uint threads = 192;
 const uint tile_vectors = 576; // 64 rows of 72 values if transposed, else 8 of 576: whole inputs of a filter.
+
+const uint as_table = 0, as_transposed = 1, as_chunks = 2, as_paired_chunks = 3;
 
 layout(local_size_x = threads) in;
 
@@ -14,7 +16,7 @@ layout(push_constant) uniform Arguments {
     uint first_row, end_row;
     uint top, part_rows, part_cols;
     uint rows, inputs, taps;
-    uint transposed;
+    uint arrangement;
     float factor;
 } p;
 
@@ -37,18 +39,13 @@ uvec4 read_rounded(uint row, uint col) {
     return pack8(values * p.factor);
 }
 
-// Each eight rows are shifted, so that a column spreads over the banks.
+// Rows are shifted, so that those which are read together spread over the banks.
 uint word_of(uint row, uint col, uint width) {
-    return row * (width / 2) + row / 8 * 4 + col / 2;
+    return row * (width / 2) + (width == 72 ? row / 8 : row) * 4 + col / 2;
 }
 
-uvec4 gather(uvec2 first, uvec2 step, uint width) {
-    uvec4 vector = uvec4(0);
-    [[unroll]] for (uint i = 0; i < 8; ++i) {
-        const uvec2 at = first + i * step;
-        vector[i / 2] |= (tile[word_of(at.x, at.y, width)] >> at.y % 2 * 16 & 0xffffu) << i % 2 * 16;
-    }
-    return vector;
+uint value_at(uint row, uint col, uint width) {
+    return tile[word_of(row, col, width)] >> col % 2 * 16 & 0xffffu;
 }
 
 void write_transposed(uint top, uint left, uint index) {
@@ -57,23 +54,30 @@ void write_transposed(uint top, uint left, uint index) {
     if (row >= p.end_row || col >= p.inputs * p.taps)
         return;
     const uint at = p.result + (col % p.taps * p.inputs + col / p.taps) * ((p.rows + 7) / 8) + row / 8;
-    uvec4 vector = gather(uvec2(row - top, col - left), uvec2(1, 0), 72);
+    uvec4 vector;
+    [[unroll]] for (uint i = 0; i < 4; ++i)
+        vector[i] = value_at(row - top + 2 * i, col - left, 72) | value_at(row - top + 2 * i + 1, col - left, 72) << 16;
     if (row < p.top) // The part above ends within this vector, and left zeros after its end.
         vector |= result[at];
     result[at] = vector;
 }
 
-void write_filter(uint top, uint left, uint index) {
-    const uint row = top + index / 72;
-    const uint tap = index % 72 / 8;
-    const uint column = left / 72 + index % 8;
-    if (row < p.end_row && column < p.inputs / 8)
-        result[p.result + (row * 9 + tap) * (p.inputs / 8) + column] = gather(uvec2(row - top, index % 8 * 72 + tap), uvec2(0, 9), 576);
+void write_chunk(uint top, uint left, uint index) {
+    const uint own = index % 4, row = index / 4 % 8;
+    const uint tap = p.taps == 1 ? 0 : index / 32 % 9, in_tile = p.taps == 1 ? index / 32 : index / (32 * 9);
+    const uint chunks = (p.inputs + 31) / 32, chunk = left / (32 * p.taps) + in_tile;
+    uvec4 vector;
+    [[unroll]] for (uint i = 0; i < 4; ++i) {
+        const uint col = (32 * in_tile + 2 * (p.arrangement == as_paired_chunks ? 4 * i + own : 4 * own + i)) * p.taps + tap;
+        vector[i] = p.taps == 1 ? tile[word_of(row, col, 576)] : value_at(row, col, 576) | value_at(row, col + 9, 576) << 16;
+    }
+    if (top + row < p.end_row && chunk < chunks)
+        result[p.result + ((tap * chunks + chunk) * ((p.rows + 31) / 32 * 32) + top + row) * 4 + own] = vector;
 }
 
 void main() {
-    const bool transposed = p.transposed != 0;
-    const bool in_order = !transposed && p.taps == 1;
+    const bool transposed = p.arrangement == as_transposed;
+    const bool in_order = p.arrangement == as_table;
     const uint width = transposed ? 72 : 576;
     const uint top = p.first_row + gl_WorkGroupID.y * (transposed ? 64 : 8);
     const uint left = gl_WorkGroupID.x * width;
@@ -95,6 +99,6 @@ void main() {
         if (transposed)
             write_transposed(top, left, index);
         else
-            write_filter(top, left, index);
+            write_chunk(top, left, index);
     }
 }

@@ -25,10 +25,11 @@ shared vec4 x_tile[tile_rows * padded_quads];
 shared vec4 weight_tile[tile_depth * 2 * col_threads];
 #endif
 
+uint tap, input_vector; // It walks the sum tap by tap.
 uvec4 weight_fetched[weight_passes];
 
 void fetch() {
-    fetch_x();
+    fetch_x(tap, input_vector + own_column);
     const uint column = min(own_tile.x * col_threads + gl_LocalInvocationIndex % col_threads, (p.outputs << p.gated) - 1);
     [[unroll]] for (uint i = 0; i < weight_passes; ++i) {
         const uint depth = 8 * input_vector + gl_LocalInvocationIndex / col_threads + i * row_threads;
@@ -40,7 +41,10 @@ void fetch() {
         else
             weight_fetched[i] = weight[row + column];
     }
-    advance(true);
+    input_vector += depth_vectors;
+    const bool ends_tap = taps > 1 && input_vector >= p.inputs;
+    input_vector = ends_tap ? 0 : input_vector;
+    tap += ends_tap ? 1 : 0;
 }
 
 uint row, column; // Of this thread's first sums, in the tile.
@@ -107,7 +111,13 @@ void main() {
     [[unroll]] for (uint i = 0; i < 2 * down; ++i)
         sums[i] = vec4(0);
 
-    start_walk();
+    find_sources();
+    // A folded or stacked sum is whole, so there z leads on to its own taps.
+    const uint tap_tiles = (p.inputs + depth_vectors - 1) / depth_vectors;
+    const uint first = taps * tap_tiles * gl_WorkGroupID.z / p.splits;
+    const uint tiles = taps * tap_tiles * (gl_WorkGroupID.z + 1) / p.splits - first;
+    tap = first / tap_tiles;
+    input_vector = first % tap_tiles * depth_vectors;
     fetch();
     [[dont_unroll]] for (uint tile = 1; tile <= tiles; ++tile) {
         stage();
@@ -118,7 +128,7 @@ void main() {
         barrier();
     }
 
-    const uvec4 biases = bias_of(column);
+    const uvec4 biases = fetch_bias(own_tile.x * col_threads + column);
     uvec4 added[down];
     [[unroll]] for (uint i = 0; i < down; ++i)
         added[i] = residual_of(row + i * row_threads, column);

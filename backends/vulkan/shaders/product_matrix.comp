@@ -1,178 +1,135 @@
 #version 450
-// The product on cooperative matrices. A weight is [outputs][taps][inputs].
+// The product on cooperative matrices. Only x passes through shared memory, whose bandwidth would not suffice for both
+// operands: subgroups stand side by side, and each reads its own columns of the weight straight into registers.
+// A weight is [taps][inputs / 32][outputs][32], with both padded to 32, so the sum is one row of such chunks.
 #include "matrix.glsl"
 #include "common.glsl"
 #include "product_tile.glsl"
 
-layout(constant_id = 5) const uint col_subgroups = 2;
+layout(constant_id = 5) const uint col_subgroups = 4;
+layout(constant_id = 9) const uint buffers = 2;
+layout(constant_id = 10) const uint held_chunks = 2; // How far the weight is read ahead.
+layout(constant_id = 11) const bool by_pairs = false; // See matrix_layout.comp.
+
+#define Weights RightOf(narrow_cols)
+#define Totals SumsOf(float, narrow_cols)
+#define Halves SumsOf(float16_t, narrow_cols)
 
 const uint subgroups = threads / subgroup_size;
 const uint down = tile_rows / (subgroups / col_subgroups) / matrix_rows;
-const uint across = tile_cols / col_subgroups / matrix_cols;
+const uint across = tile_cols / col_subgroups / narrow_cols;
 const uint steps = tile_depth / matrix_depth;
-const uint weight_passes = tile_cols / rows_per_pass;
-const uint operand_vectors = (tile_rows + tile_cols) * padded_vectors;
-
-// After the last product, each subgroup turns its sums into whole vectors through a slab of the same memory. There a
-// lane keeps to one column, and the subgroup takes as many whole rows in a turn as it can.
-const uint slab_columns = across * matrix_cols / 8;
-const uint slab_stride = 2 * slab_columns + 2;
-const uint slab_vectors = matrix_rows * slab_stride;
-const uint turn_rows = subgroup_size / slab_columns < matrix_rows ? subgroup_size / slab_columns : matrix_rows;
-const uint turns = (matrix_rows + turn_rows - 1) / turn_rows;
-shared uvec4 staged[operand_vectors > subgroups * slab_vectors ? operand_vectors : subgroups * slab_vectors];
+const uint chunk_vectors = 4, chunk_steps = 8 * chunk_vectors / matrix_depth;
+const uint held_steps = held_chunks * chunk_steps;
+const uint buffer_vectors = tile_rows * padded_vectors;
 
 uint subgroup_row, subgroup_col; // Of its first sum, within the tile.
-uint slab_row, slab_column; // Of the lane's first turn.
-uint first_weight, weight_step, last_weight;
-uvec4 weight_fetched[weight_passes];
+Totals sums[down * across];
+
+#include "product_matrix_ending.glsl"
+
+uint position, tap_vectors; // Of this thread's next vector of x, along the sum.
+uint chunk, last_chunk, chunk_stride, weight_at[across];
+Weights weights[held_steps * across];
 Left left[down];
-Right right[across];
-Sums sums[down * across];
 
 void fetch() {
-    // Whatever it reads past the last input meets zeros, and past the last column is not written.
-    [[unroll]] for (uint i = 0; i < weight_passes; ++i)
-        weight_fetched[i] = weight[min(first_weight + tap * p.inputs + input_vector + i * weight_step, last_weight)];
-    fetch_x();
+    const uint tap = taps > 1 ? uint((float(position) + 0.5) / float(tap_vectors)) : 0;
+    fetch_x(folded ? 4 * gl_WorkGroupID.z + tap : tap, tap < taps ? position - tap * tap_vectors : p.inputs);
+    position += depth_vectors;
 }
 
-void stage() {
-    const uint first = own_row * padded_vectors + own_column;
+void stage(uint base) {
     [[unroll]] for (uint i = 0; i < x_passes; ++i)
-        staged[first + i * rows_per_pass * padded_vectors] = x_fetched[i];
-    [[unroll]] for (uint i = 0; i < weight_passes; ++i)
-        staged[first + (tile_rows + i * rows_per_pass) * padded_vectors] = weight_fetched[i];
+        staged[base + (own_row + i * rows_per_pass) * padded_vectors + own_column] = x_fetched[i];
 }
 
-void load_step(uint step) {
-    const uint column = step * matrix_depth / 8;
-    [[unroll]] for (uint i = 0; i < down; ++i)
-        coopMatLoad(left[i], staged, (subgroup_row + i * matrix_rows) * padded_vectors + column, padded_vectors, by_rows);
-    [[unroll]] for (uint j = 0; j < across; ++j)
-        coopMatLoad(right[j], staged, (tile_rows + subgroup_col + j * matrix_cols) * padded_vectors + column, padded_vectors, by_columns);
-}
-
-void multiply(const uint first, const uint end) {
-    [[unroll]] for (uint n = first * across; n < end * across; ++n)
-        sums[n] = coopMatMulAdd(left[n / across], right[n % across], sums[n]);
-}
-
-// The matrix units are kept busy across both barriers: half of a tile's last step runs while the next tile is staged,
-// and half while that one's first loads are under way. A branch would keep a driver from mixing them, so the first tile
-// starts with zeros and the last is fetched twice.
-void sum_tile() {
-    const uint half_way = (down + 1) / 2;
-    [[unroll]] for (uint n = 0; n < down * across; ++n) {
-        sums[n] = Sums(0);
-        left[n / across] = Left(0);
-        right[n % across] = Right(0);
+// Past the end of the sum it repeats the last chunk, which then meets zeros or nothing.
+void read_chunk(const uint first_step) {
+    const uint first = p.weight.offset + min(chunk++, last_chunk) * chunk_stride;
+    [[unroll]] for (uint j = 0; j < across; ++j) {
+        const uvec4 pairs = by_pairs ? weight[first + weight_at[j]] : uvec4(0);
+        [[unroll]] for (uint step = 0; step < chunk_steps; ++step) {
+            Weights read;
+            if (by_pairs)
+                read = as_narrow_right(step == 0 ? pairs.xy : pairs.zw);
+            else
+                coopMatLoad(read, weight, first + weight_at[j] + step * matrix_depth / 8, chunk_vectors, by_columns);
+            weights[(first_step + step) * across + j] = read;
+        }
     }
+}
+
+void load_left(uint base, const uint step, const uint i) {
+    coopMatLoad(left[i], staged, base + (subgroup_row + i * matrix_rows) * padded_vectors + step * matrix_depth / 8, padded_vectors, by_rows);
+}
+
+// With two buffers, each matrix of x gives way to the next step's as soon as it has been used, even across the barrier.
+// A branch would keep a driver from mixing loads with products, so the last tiles fetch what they like.
+void sum_tiles(uint tiles) {
     fetch();
-    advance(tiles > 1);
-    stage();
-    barrier();
-    [[dont_unroll]] for (uint tile = 1; tile <= tiles; ++tile) {
-        multiply(half_way, down);
-        load_step(0);
+    [[unroll]] for (uint step = 0; step < held_steps; step += chunk_steps)
+        read_chunk(step);
+    stage_biases();
+    stage(0);
+    if (buffers == 2)
         fetch();
-        [[unroll]] for (uint step = 1; step < steps; ++step) {
-            multiply(0, down);
-            load_step(step);
+    barrier();
+    start_from_biases();
+    if (buffers == 2)
+        [[unroll]] for (uint i = 0; i < down; ++i)
+            load_left(0, 0, i);
+
+    uint base = 0;
+    [[dont_unroll]] for (uint tile = 0; tile < tiles; ++tile) {
+        if (buffers == 1)
+            fetch();
+        [[unroll]] for (uint step = 0; step < steps; ++step) {
+            if (buffers == 2 && step == steps - 2) {
+                stage(buffer_vectors - base);
+                fetch();
+            } else if (buffers == 2 && step == steps - 1) {
+                barrier();
+                base = buffer_vectors - base;
+            }
+            [[unroll]] for (uint i = 0; i < down; ++i) {
+                if (buffers == 1)
+                    load_left(0, step, i);
+                [[unroll]] for (uint j = 0; j < across; ++j)
+                    sums[i * across + j] = coopMatMulAdd(left[i], weights[step % held_steps * across + j], sums[i * across + j]);
+                if (buffers == 2)
+                    load_left(base, (step + 1) % steps, i);
+            }
+            if ((step + 1) % chunk_steps == 0)
+                read_chunk((step + 1 - chunk_steps) % held_steps);
         }
-        advance(tile + 1 < tiles);
-        barrier();
-        stage();
-        multiply(0, half_way);
-        barrier();
-    }
-    multiply(half_way, down);
-}
-
-void fill_slab(uint i) {
-    [[unroll]] for (uint j = 0; j < across; ++j)
-        coopMatStore(sums[i * across + j], staged, gl_SubgroupID * slab_vectors + j * matrix_cols / 4, slab_stride, by_rows);
-}
-
-mat2x4 from_slab(uint turn) {
-    const uint at = gl_SubgroupID * slab_vectors + min(turn * turn_rows + slab_row, matrix_rows - 1) * slab_stride + 2 * slab_column;
-    return mat2x4(uintBitsToFloat(staged[at]), uintBitsToFloat(staged[at + 1]));
-}
-
-bool has_row(uint turn) {
-    return (turn_rows * slab_columns == subgroup_size || slab_row < turn_rows) &&
-           ((turn + 1) * turn_rows <= matrix_rows || turn * turn_rows + slab_row < matrix_rows);
-}
-
-// What finish() does for a tile without an edge, with nothing but a bias and either a smooth gate or a residual.
-void end_plainly(const bool gated) {
-    const uint top = tile_row() + subgroup_row + slab_row;
-    const uint column = (own_tile.x * tile_cols + subgroup_col) / 8 + slab_column;
-    const uint first_result = locate(p.result, stack_row() + top, 0);
-    const mat2x4 biases = unpack8(fetch_bias(column));
-    uvec4 added[down * turns];
-    [[unroll]] for (uint n = 0; n < down * turns; ++n)
-        added[n] = uvec4(0);
-    if (!gated && p.residual.stride != 0)
-        [[unroll]] for (uint n = 0; n < down * turns; ++n)
-            if (has_row(n % turns))
-                added[n] = residual[locate(p.residual, top + n / turns * matrix_rows + n % turns * turn_rows, column)];
-    [[unroll]] for (uint i = 0; i < down; ++i) {
-        fill_slab(i);
-        sync_subgroup();
-        [[unroll]] for (uint turn = 0; turn < turns; ++turn) {
-            const mat2x4 values = from_slab(turn) + biases;
-            const uint line = first_result + (i * matrix_rows + turn * turn_rows) * p.result.stride;
-            if (has_row(turn) && gated)
-                half_result[2 * line + column] = pack4(values[0] * times_sigmoid(values[1], p.curve));
-            else if (has_row(turn))
-                result[line + column] = pack8(values + unpack8(added[i * turns + turn]));
+        if (buffers == 1) {
+            barrier();
+            stage(0);
+            barrier();
         }
-        sync_subgroup();
-    }
-}
-
-// It runs once, and waits mostly for its own instructions, so it is a loop.
-void end_in_full() {
-    const uint column = subgroup_col / 8 + slab_column;
-    const uvec4 biases = bias_of(column);
-    uint top = subgroup_row + slab_row;
-    uvec4 added = residual_of(top, column);
-    [[dont_unroll]] for (uint i = 0; i < down; ++i, top += matrix_rows) {
-        [[unroll]] for (uint known = 0; known < down; ++known) // An index that varies would leave registers.
-            if (known == i)
-                fill_slab(known);
-        sync_subgroup();
-        [[dont_unroll]] for (uint turn = 0; turn < turns; ++turn) {
-            const uvec4 next = residual_of(top + (turn + 1 < turns ? (turn + 1) * turn_rows : matrix_rows), column);
-            if (has_row(turn))
-                write_sums(top + turn * turn_rows, column, from_slab(turn), biases, added);
-            added = next;
-        }
-        sync_subgroup();
     }
 }
 
 void main() {
-    start_walk();
-    const uint col = own_tile.x * tile_cols + own_row;
-    const uint weight_stride = p.weight.stride;
-    const uint weight_row = p.gated != 0 ? col / 8 * 4 + col % 4 + col / 4 % 2 * 8 * p.outputs : col;
-    first_weight = p.weight.offset + weight_row * weight_stride + own_column;
-    weight_step = (rows_per_pass >> p.gated) * weight_stride;
-    last_weight = p.weight.offset + (8 * p.outputs << p.gated) * weight_stride - 1;
+    find_sources();
     subgroup_row = gl_SubgroupID / col_subgroups * down * matrix_rows;
-    subgroup_col = gl_SubgroupID % col_subgroups * across * matrix_cols;
-    sum_tile();
+    subgroup_col = gl_SubgroupID % col_subgroups * across * narrow_cols;
 
-    slab_row = gl_SubgroupInvocationID / slab_columns;
-    slab_column = gl_SubgroupInvocationID % slab_columns;
-    const bool plain = !folded && p.splits == 1 && p.sample_bias.stride == 0 && p.factors.stride == 0 &&
-                       tile_row() + tile_rows <= p.end_row && (own_tile.x + 1) * tile_cols <= 8 * p.outputs << p.gated;
-    if (plain && p.gated == 0 && p.curve.a == 0)
-        end_plainly(false);
-    else if (taps == 1 && plain && p.gated != 0 && p.curve.a > 0 && p.residual.stride == 0)
-        end_plainly(true);
-    else
-        end_in_full();
+    const uint weight_rows = ((8 * p.outputs << p.gated) + 31) / 32 * 32;
+    [[unroll]] for (uint j = 0; j < across; ++j)
+        weight_at[j] = min(weight_row(subgroup_col + j * narrow_cols), weight_rows - narrow_cols) * chunk_vectors +
+                       (by_pairs ? gl_SubgroupInvocationID : 0);
+    chunk_stride = weight_rows * chunk_vectors;
+
+    const uint tap_chunks = (p.inputs + chunk_vectors - 1) / chunk_vectors;
+    const uint all_tiles = (taps * tap_chunks * chunk_vectors + depth_vectors - 1) / depth_vectors;
+    const uint split = p.splits > 1 ? gl_WorkGroupID.z : 0, layer = gl_WorkGroupID.z - split;
+    const uint first_tile = all_tiles * split / p.splits;
+    tap_vectors = tap_chunks * chunk_vectors;
+    position = first_tile * depth_vectors + own_column;
+    chunk = layer * taps * tap_chunks + first_tile * (depth_vectors / chunk_vectors);
+    last_chunk = (layer + 1) * taps * tap_chunks - 1;
+    sum_tiles(all_tiles * (split + 1) / p.splits - first_tile);
+    end();
 }

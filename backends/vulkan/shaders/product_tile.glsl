@@ -1,7 +1,7 @@
 // What the products of all tiers share. A workgroup computes one tile of the output, over the part of the sum that
 // its z names. With a folded filter, z names a corner of the doubled pixels instead, and its four of the 16 taps.
 // A linear layer that is not split may be several, one for each z, with their rows and their weights stacked.
-// It walks the sum tap by tap, gathering a convolution's input as it goes, so no im2col matrix exists.
+// A convolution's input is gathered as the sum goes along, so no im2col matrix exists.
 // The next operands wait in registers while those in shared memory are multiplied.
 
 layout(local_size_x_id = 0) in;
@@ -31,7 +31,6 @@ const uint padded_row = 1, padded_column = 8, odd_row = 64, odd_column = 128, pa
 
 uvec2 own_tile; // Its column and its row.
 uint own_row, own_column; // This thread copies one vector of every rows_per_pass-th row.
-uint tap, input_vector, tiles;
 uint first_x, last_x; // Of a linear layer.
 uint x_offsets[x_passes], x_bits[x_passes]; // Of a convolution. The offset is its first tap's, even in the padding.
 uvec4 x_fetched[x_passes];
@@ -55,19 +54,12 @@ uint stack_row() {
     return taps == 1 && p.splits == 1 ? gl_WorkGroupID.z * p.end_row : 0;
 }
 
-void start_walk() {
+void find_sources() {
     own_tile = find_tile();
     own_row = gl_LocalInvocationIndex / depth_vectors;
     own_column = gl_LocalInvocationIndex % depth_vectors;
-    const uint tap_tiles = (p.inputs + depth_vectors - 1) / depth_vectors;
-    // A folded or stacked sum is whole, so there z leads on to its own taps.
-    const uint first = taps * tap_tiles * gl_WorkGroupID.z / p.splits;
-    tiles = taps * tap_tiles * (gl_WorkGroupID.z + 1) / p.splits - first;
-    tap = first / tap_tiles;
-    input_vector = first % tap_tiles * depth_vectors;
-
     if (taps == 1) {
-        first_x = locate(p.x, stack_row() + tile_row() + own_row, own_column);
+        first_x = locate(p.x, stack_row() + tile_row() + own_row, 0);
         last_x = locate(p.x, stack_row() + p.end_row - 1, p.inputs - 1);
         return;
     }
@@ -77,7 +69,7 @@ void start_walk() {
         const uint line = row / p.out_width;
         const ivec2 corner = ivec2(line % p.out_height, row % p.out_width) * p.stride - p.pad;
         const ivec2 source = corner >> upsample;
-        x_offsets[i] = locate(p.x, (line / p.out_height * p.height + source.x) * p.width + source.y, own_column);
+        x_offsets[i] = locate(p.x, (line / p.out_height * p.height + source.x) * p.width + source.y, 0);
         x_bits[i] = past_inputs | (corner.x & upsample) * odd_row | (corner.y & upsample) * odd_column;
         [[unroll]] for (uint n = 0; n < 3; ++n)
             x_bits[i] |= (corner.x + n >= size.x ? padded_row << n : 0) | (corner.y + n >= size.y ? padded_column << n : 0);
@@ -85,8 +77,8 @@ void start_walk() {
 }
 
 // Rows past the last read what they like, and are not written.
-void fetch_x() {
-    const bool is_past = ragged && input_vector + own_column >= p.inputs;
+void fetch_x(uint tap, uint input_vector) {
+    const bool is_past = ragged && input_vector >= p.inputs;
     const uvec2 step = folded ? uvec2(tap / 8 + tap / 2 % 2, tap / 4 % 2 + tap % 2) : uvec2(tap / 3, tap % 3);
     const uint absent = padded_row << step.x | padded_column << step.y | (is_past ? past_inputs : 0);
     [[unroll]] for (uint i = 0; i < x_passes; ++i) {
@@ -100,18 +92,7 @@ void fetch_x() {
     }
 }
 
-void advance(bool onward) {
-    input_vector += onward ? depth_vectors : 0;
-    const bool ends_tap = taps > 1 && input_vector >= p.inputs;
-    input_vector = ends_tap ? 0 : input_vector;
-    tap += ends_tap ? 1 : 0;
-}
-
-// In these three, row and column, in vectors, are within the tile.
-uvec4 bias_of(uint column) {
-    return fetch_bias(own_tile.x * (tile_cols / 8) + column);
-}
-
+// In these two, row and column, in vectors, are within the tile.
 uvec4 residual_of(uint row, uint column) {
     return p.splits > 1 ? uvec4(0) : fetch_residual(tile_row() + row, own_tile.x * (tile_cols / 8) + column);
 }
