@@ -43,9 +43,7 @@ public:
     /// The sum is not split yet, and `partial_sums` is the op's scratch.
     virtual std::optional<Lowered> product(const ProductArguments& p, bool rough) = 0;
     /// Without a bias.
-    virtual std::optional<Launch> attention(const AttentionArguments& /*p*/, int /*heads*/, int /*batch*/) const {
-        return {};
-    }
+    virtual std::optional<Launch> attention(const AttentionArguments& /*p*/, int /*batch*/) const { return {}; }
 };
 
 } // namespace tintype::gpu

@@ -87,7 +87,7 @@ public:
                              .scale = attention.scale,
                              .heads = attention.heads};
         const auto biased = static_cast<bool>(op_.in[Attention::bias]);
-        if (kernels_.own && !biased && launch(kernels_.own->attention(p, attention.heads, attention.batch)))
+        if (kernels_.own && !biased && launch(kernels_.own->attention(p, attention.batch)))
             return;
         const auto& kernel = choose_attention(kernels_, p, attention.batch * attention.heads, biased);
         const auto tiles =

@@ -90,11 +90,12 @@ int tiles_to_halve(const KernelSet& kernels, const AttentionTile& tile, int tile
 }
 
 // Of the narrowest tiles that hold a head, the first that still keeps most multiprocessors busy, each with a second
-// block to work on while the first takes its softmax. A tile made for a prompt serves only if it holds all the keys.
+// block to work on while the first takes its softmax. A tile made for a prompt has the warps of two blocks, and
+// serves only if it holds all the keys.
 const TiledKernel<AttentionTile>& choose_attention(const KernelSet& kernels, const AttentionArguments& p,
                                                    int heads_in_batch, bool biased) {
     const auto leaves_idle = [&](const TiledKernel<AttentionTile>& kernel) {
-        return kernel.resident_blocks < 2 ||
+        return (kernel.resident_blocks < 2 && kernel.tile.keys != prompt_keys) ||
                divide_up(p.queries, kernel.tile.rows()) * heads_in_batch < kernels.card.multiprocessors * 3 / 4;
     };
     const TiledKernel<AttentionTile>* best = nullptr;

@@ -77,8 +77,9 @@ public:
         const std::uint32_t head_size = narrow(op_.out.cols / attention.heads);
         const std::uint32_t group = narrow(op_.out.cols / op_.in[Attention::k].cols);
         const View& bias = op_.in[Attention::bias];
-        const AttentionTile tile = attention_tile(gpu_, arithmetic_, {head_size, narrow(keys), static_cast<bool>(bias)},
-                                                  tuning_.lanes().sums_are_operands != 0);
+        const AttentionTile tile =
+            attention_tile(tile_limits(gpu_.adapter, arithmetic_), {head_size, narrow(keys), static_cast<bool>(bias)},
+                           tuning_.lanes().sums_are_operands != 0);
         add_by_sample(attention.batch, queries, tile.queries, [&](Range samples, Range part) {
             const Range rows{samples.first * queries + part.first, (samples.end - 1) * queries + part.end};
             const Range key_rows{samples.first * keys, samples.end * keys};

@@ -52,7 +52,7 @@ public:
     }
 
     Dispatch adding(std::int64_t rows) const {
-        const ProductTile tile = wide_product_tile(gpu_); // Any would do.
+        const ProductTile tile = wide_product_tile(tile_limits(gpu_.adapter, Arithmetic::f32)); // Any would do.
         const Op op = linear(rows, side, column_multiple);
         return adding_dispatch(product_dispatch(op, {&tile, splits}, 0, rows), rows, side);
     }
@@ -120,11 +120,12 @@ MatrixLanes find_lanes(Gpu& gpu, Pipelines& pipelines) {
 
 } // namespace
 
-Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing) : pacing_(pacing), wide_tile_(wide_product_tile(gpu)) {
+Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing)
+    : pacing_(pacing), wide_tile_(wide_product_tile(tile_limits(gpu.adapter, Arithmetic::f32))) {
     TimingsFile file("vulkan-tiles-" + cache_name(gpu), timings_version);
     const auto bytes = std::as_writable_bytes(std::span(&figures_, 1));
     if (file.read(bytes, [&] { return Stopwatch(gpu, pipelines).answer(); })) {
-        tiles_ = product_tiles(gpu, figures_.lanes);
+        tiles_ = product_tiles(tile_limits(gpu.adapter, gpu.arithmetic), figures_.lanes);
         return;
     }
     const double slowest_answer = measure(gpu, pipelines);
@@ -135,7 +136,7 @@ Tuning::Tuning(Gpu& gpu, Pipelines& pipelines, Pacing pacing) : pacing_(pacing),
 
 double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
     figures_.lanes = find_lanes(gpu, pipelines);
-    tiles_ = product_tiles(gpu, figures_.lanes);
+    tiles_ = product_tiles(tile_limits(gpu.adapter, gpu.arithmetic), figures_.lanes);
     std::vector<Kernel> kernels{{Shader::add_partial_sums}};
     std::ranges::transform(tiles_, std::back_inserter(kernels),
                            [](const ProductTile& tile) { return product_kernel(tile, 1, depths.front(), false); });

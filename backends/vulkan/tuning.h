@@ -20,12 +20,11 @@ private:
     static constexpr std::array<std::uint32_t, 13> workgroup_counts{16,  32,  64,  96,  128, 144, 192,
                                                                     256, 272, 384, 400, 528, 768};
     static constexpr std::array<std::uint32_t, 2> depths{256, 2048};
-    static constexpr std::size_t max_tiles = 12;
     using Times = std::array<double, workgroup_counts.size()>;
 
     /// In seconds.
     struct Figures {
-        std::array<std::array<Times, depths.size()>, max_tiles> products;
+        std::array<std::array<Times, depths.size()>, max_product_tiles> products;
         double adding;          ///< To end the smallest split product,
         double adding_each_sum; ///< and for each partial sum more.
         double flops_per_second;

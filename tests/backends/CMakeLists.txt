@@ -13,6 +13,10 @@ if(TARGET tintype_vulkan)
     add_dependencies(vulkan_test tintype_vulkan)
     target_include_directories(vulkan_test SYSTEM PRIVATE ${TINTYPE_VULKAN_HEADERS})
     tintype_test_with_lavapipe(vulkan)
+
+    tintype_test(vulkan_tiles tintype_api $<TARGET_OBJECTS:tintype_vulkan>)
+    add_dependencies(vulkan_tiles_test tintype_vulkan)
+    target_include_directories(vulkan_tiles_test SYSTEM PRIVATE ${TINTYPE_VULKAN_HEADERS})
 endif()
 
 find_package(Qt6 REQUIRED COMPONENTS Gui)

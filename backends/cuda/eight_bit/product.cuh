@@ -45,10 +45,11 @@ TINTYPE_DEVICE void product(const ProductArguments& arguments) {
     for (int j = 0; j < place.across; ++j) {
 #pragma unroll
         for (int e = 0; e < Accumulator::size; ++e) {
-            // In a gated product, columns alternate in eights between the weight's two halves.
             const int first = place.first_col + place.warp_col + j * fragment, within = Accumulator::column(e);
-            const int output = min(p.gated ? first / 2 + within % 8 : first + within, p.outputs - 1);
-            const float column_scale = __ldg(scales + p.rows + output + (p.gated ? within / 8 * p.outputs : 0));
+            const int output =
+                min(p.gated ? first / 2 + Accumulator::gated_output(within) : first + within, p.outputs - 1);
+            const float column_scale =
+                __ldg(scales + p.rows + output + (p.gated ? within / Accumulator::gate_run * p.outputs : 0));
 #pragma unroll
             for (int i = 0; i < place.down; ++i) {
                 const int row = min(place.first_row + place.warp_row + i * fragment + Accumulator::row(e), p.rows - 1);

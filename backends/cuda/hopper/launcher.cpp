@@ -76,17 +76,17 @@ public:
         return lowered;
     }
 
-    std::optional<gpu::Launch> attention(const gpu::AttentionArguments& p, int heads, int batch) const override {
+    std::optional<gpu::Launch> attention(const gpu::AttentionArguments& p, int batch) const override {
         using Tile = hopper::AttentionTile;
         const auto kernel = std::ranges::find(attentions_, divide_up(p.head_size, gpu::fragment) * gpu::fragment,
                                               [](const auto& each) { return each.first.width; });
         if (kernel == attentions_.end() || p.causal != 0 || p.queries < hopper::group_rows || p.keys < Tile::keys)
             return {};
         const hopper::AttentionArguments arguments{
-            tokens_of(p.q, p.head_size, heads, p.queries, batch, Tile::rows),
-            tokens_of(p.k, p.head_size, heads / p.group, p.keys, batch, Tile::keys),
-            tokens_of(p.v, p.head_size, heads / p.group, p.keys, batch, Tile::keys), p};
-        return gpu::Launch(kernel->second, {divide_up(p.queries, Tile::rows), heads, batch}, Tile::threads, arguments,
+            tokens_of(p.q, p.head_size, p.heads, p.queries, batch, Tile::rows),
+            tokens_of(p.k, p.head_size, p.heads / p.group, p.keys, batch, Tile::keys),
+            tokens_of(p.v, p.head_size, p.heads / p.group, p.keys, batch, Tile::keys), p};
+        return gpu::Launch(kernel->second, {divide_up(p.queries, Tile::rows), p.heads, batch}, Tile::threads, arguments,
                            kernel->first.shared_bytes());
     }
 

@@ -148,7 +148,23 @@ void attend_at_once() {
     add_values(0, 0, 0);
 }
 
-// A sliced step has one matrix of scores. Every slice adds the parts in the same order, and so takes the same branches.
+// Every slice adds the parts in the same order, and so takes the same branches. The first matrix is in the scratch already.
+void add_up_slices() {
+    [[unroll]] for (uint j = 0; j < across; ++j) {
+        if (j > 0) {
+            coopMatStore(scores[j], staged, own_scratch, score_stride, by_rows);
+            barrier();
+        }
+        scores[j] = Sums(0);
+        [[unroll]] for (uint slice = 0; slice < slices; ++slice) {
+            Sums part;
+            coopMatLoad(part, staged, first_scratch + (gl_SubgroupID / slices * slices + slice) * scratch_vectors, score_stride, by_rows);
+            scores[j] += part;
+        }
+        barrier();
+    }
+}
+
 void attend_by_tiles() {
     [[dont_unroll]] for (uint first_key = 0; first_key < key_count; first_key += tile_keys) {
         stage_keys(0);
@@ -160,15 +176,8 @@ void attend_by_tiles() {
         stage_values(0);
         barrier();
         fetch_values(first_key + tile_keys);
-        if (slices > 1) {
-            scores[0] = Sums(0);
-            [[unroll]] for (uint slice = 0; slice < slices; ++slice) {
-                Sums part;
-                coopMatLoad(part, staged, first_scratch + (gl_SubgroupID / slices * slices + slice) * scratch_vectors, score_stride, by_rows);
-                scores[0] += part;
-            }
-            barrier();
-        }
+        if (slices > 1)
+            add_up_slices();
         settle(0, first_key, first_key == 0);
         add_values(0, 0, 0);
     }
