@@ -107,27 +107,46 @@ void Device::copy(Queue queue, Region to, Region from, std::uint64_t bytes) {
     backend_.call(&BackendTable::copy, context_.get(), queue, to, from, bytes);
 }
 
-const Memory& Device::staging() {
-    if (!staging_.buffer)
-        staging_ = allocate(staging_bytes, MemoryKind::pinned);
+const Memory& Device::staging(std::size_t bytes) {
+    if (posted_bytes_ > 0 && posted_bytes_ + bytes > staging_.host.size())
+        finish_posts();
+    if (bytes > staging_.host.size())
+        staging_ = allocate(std::max(bytes, staging_bytes), MemoryKind::pinned);
     return staging_;
 }
 
-void Device::write(Region to, std::span<const std::byte> bytes) {
+void Device::finish_posts() {
+    backend_.check(drain(Queue::compute));
+    posted_bytes_ = 0;
+}
+
+void Device::post(Region to, std::span<const std::byte> bytes) {
     for (std::size_t done = 0; done < bytes.size(); done += staging_bytes) {
         const std::size_t count = std::min(staging_bytes, bytes.size() - done);
-        std::memcpy(staging().host.data(), bytes.data() + done, count);
-        copy(Queue::compute, {to.buffer, to.offset + done}, staging().at(), count);
-        backend_.check(drain(Queue::compute));
+        const Memory& memory = staging(count);
+        std::memcpy(&memory.host[posted_bytes_], &bytes[done], count);
+        copy(Queue::compute, {to.buffer, to.offset + done}, memory.at(posted_bytes_), count);
+        posted_bytes_ += (count + buffer_alignment - 1) / buffer_alignment * buffer_alignment;
     }
+}
+
+void Device::write(Region to, std::span<const std::byte> bytes) {
+    post(to, bytes);
+    finish_posts();
+}
+
+std::span<const std::byte> Device::peek(Region from, std::size_t bytes) {
+    const Memory& memory = staging(bytes);
+    const std::size_t first = posted_bytes_;
+    copy(Queue::compute, memory.at(first), from, bytes);
+    finish_posts();
+    return memory.host.subspan(first, bytes);
 }
 
 void Device::read(Region from, std::span<std::byte> bytes) {
     for (std::size_t done = 0; done < bytes.size(); done += staging_bytes) {
         const std::size_t count = std::min(staging_bytes, bytes.size() - done);
-        copy(Queue::compute, staging().at(), {from.buffer, from.offset + done}, count);
-        backend_.check(drain(Queue::compute));
-        std::memcpy(bytes.data() + done, staging().host.data(), count);
+        std::memcpy(&bytes[done], peek({from.buffer, from.offset + done}, count).data(), count);
     }
 }
 

@@ -83,6 +83,10 @@ public:
     /// These two go through the compute queue, and return when the bytes have arrived.
     void write(Region to, std::span<const std::byte> bytes);
     void read(Region from, std::span<std::byte> bytes);
+    /// Writes without waiting for the last bytes, so only the compute queue may count on them.
+    void post(Region to, std::span<const std::byte> bytes);
+    /// Reads without a copy on the host. The bytes last until the next of these four calls.
+    std::span<const std::byte> peek(Region from, std::size_t bytes);
 
     Event create_event();
     void record(Queue queue, const Event& event);
@@ -99,7 +103,9 @@ public:
 private:
     bool drain(Queue queue) noexcept;
     void drain() noexcept;
-    const Memory& staging();
+    void finish_posts();
+    /// Has room for so many bytes from `posted_bytes_` on.
+    const Memory& staging(std::size_t bytes);
 
     Backend backend_;
     const BackendTable& table_;
@@ -112,6 +118,7 @@ private:
     std::shared_ptr<Context> context_;
     Event drained_;
     Memory staging_;
+    std::size_t posted_bytes_ = 0; ///< The start of the staging, which the device may still be reading.
 };
 
 } // namespace tintype

@@ -37,13 +37,13 @@ void Array::write(std::span<const float> values) const {
         throw failure(std::format("write: {} values do not fill {}.", values.size(), to_string(shape_)));
     std::vector<std::byte> encoded(bytes());
     encode(dtype_, values, encoded.data());
-    device_->write(region(), encoded);
+    device_->post(region(), encoded);
 }
 
 void Array::write(std::span<const std::int32_t> indices) const {
     if (indices.size() != size() || dtype_ != DType::i32)
         throw failure(std::format("write: {} indices do not fill {}.", indices.size(), to_string(shape_)));
-    device_->write(region(), std::as_bytes(indices));
+    device_->post(region(), std::as_bytes(indices));
 }
 
 std::vector<float> Array::read() const {
@@ -67,7 +67,7 @@ void Array::write_planes(std::span<const float> planes) const {
         encode(dtype_, planes.subspan(i * pixels, pixels), plane.data());
         spread(dtype_, plane, &encoded[bytes_of(dtype_, i / channels * pixels * stride + i % channels)], stride);
     }
-    device_->write(region(), encoded);
+    device_->post(region(), encoded);
 }
 
 std::vector<float> Array::read_planes(int channel_count) const {
@@ -85,19 +85,19 @@ std::vector<float> Array::read_planes(int channel_count) const {
     return planes;
 }
 
-// Fresh pages cost more than the bus, so a large picture passes through one small tray.
+// Fresh pages cost more than the bus, so a large picture comes in small parts.
 void Array::read_lines(int channel_count, const std::function<void(std::size_t, std::span<float>)>& take) const {
-    constexpr std::size_t tray_bytes = 1 << 20;
+    constexpr std::size_t part_bytes = 1 << 20;
     const std::size_t lines = static_cast<std::size_t>(shape_.batch) * shape_.height, line_bytes = bytes() / lines;
-    const std::size_t at_once = std::clamp<std::size_t>(tray_bytes / line_bytes, 1, lines);
+    const std::size_t at_once = std::clamp<std::size_t>(part_bytes / line_bytes, 1, lines);
     const std::size_t pixel_bytes = line_bytes / shape_.width, wanted_bytes = bytes_of(dtype_, channel_count);
-    const auto tray = std::make_unique_for_overwrite<std::byte[]>(at_once * line_bytes);
+    std::span<const std::byte> part;
     std::vector<std::byte> wanted(shape_.width * wanted_bytes + pixel_bytes);
     std::vector<float> values(static_cast<std::size_t>(shape_.width) * channel_count);
     for (std::size_t line = 0; line < lines; ++line) {
         if (line % at_once == 0)
-            device_->read(region(line * line_bytes), {tray.get(), std::min(at_once, lines - line) * line_bytes});
-        close_up({&tray[line % at_once * line_bytes], line_bytes}, pixel_bytes, wanted.data(), wanted_bytes);
+            part = device_->peek(region(line * line_bytes), std::min(at_once, lines - line) * line_bytes);
+        close_up(part.subspan(line % at_once * line_bytes, line_bytes), pixel_bytes, wanted.data(), wanted_bytes);
         decode(dtype_, wanted.data(), values);
         take(line, values);
     }

@@ -26,7 +26,8 @@ public:
     /// Channels that the planes do not cover become zero.
     void write_planes(std::span<const float> planes) const;
     std::vector<float> read_planes(int channel_count) const;
-    /// Each row of each sample with its number, as the first channels of each pixel in turn.
+    /// Each row of each sample with its number, as the first channels of each pixel in turn. `take` must not use
+    /// the device.
     void read_lines(int channel_count, const std::function<void(std::size_t, std::span<float>)>& take) const;
 
 private:

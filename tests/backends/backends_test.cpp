@@ -250,6 +250,18 @@ private slots:
         QVERIFY(std::ranges::equal(received, std::span(sent).subspan(7)));
     }
 
+    void keepsPostsApartUntilTheyArrive_data() { add_tiers(); }
+    void keepsPostsApartUntilTheyArrive() {
+        OPEN_DEVICE(device);
+        constexpr std::size_t part = 700'001, parts = 13; // They fill the staging twice over.
+        const std::vector<std::byte> sent = counting_bytes(parts * part);
+        const Memory memory = device.allocate(sent.size());
+        for (std::size_t first = 0; first < sent.size(); first += part)
+            device.post(memory.at(first), std::span(sent).subspan(first, part));
+        QVERIFY(std::ranges::equal(device.peek(memory.at(3), part), std::span(sent).subspan(3, part)));
+        QVERIFY(std::ranges::equal(device.peek(memory.at(), sent.size()), sent));
+    }
+
     void ordersQueuesByEvents_data() { add_tiers(); }
     void ordersQueuesByEvents() {
         OPEN_DEVICE(device);
