@@ -60,14 +60,13 @@ Winograd::Winograd(const Op& op, double most_flops) : filter_bytes_(dense_bytes(
 }
 
 bool Winograd::pays(const Costs& costs) const {
-    constexpr double margin = 0.8; // Costs are timed in a warm cache, which flatters a detour through memory.
     const double byte = costs.partial_sum / (2 * sizeof(float));
     const auto filter_bytes = static_cast<double>(filter_bytes_);
     double seconds = costs.launch + filter_bytes * byte;
     for (const Part& part : parts_)
         seconds +=
             costs.first_part + 2 * costs.launch + (filter_bytes + 2 * static_cast<double>(part_bytes(part))) * byte;
-    return seconds < margin * costs.direct;
+    return seconds < costs.direct;
 }
 
 } // namespace tintype

@@ -31,24 +31,23 @@ public:
     static constexpr std::int64_t side = 1024;
     static constexpr std::uint32_t splits = 4;
 
-    Stopwatch(Gpu& gpu, Pipelines& pipelines)
-        : gpu_(gpu), pipelines_(pipelines), x_(filled(26 << 20)), weights_(filled(weight_bytes)),
-          result_(filled(52 << 20)) {}
-
-    Op linear(std::int64_t rows, std::int64_t cols, std::int64_t depth) const {
-        const auto view = [](std::int64_t height, std::int64_t width, const std::unique_ptr<VulkanBuffer>& buffer) {
-            return View{DType::f16, height, width, width, buffer.get()};
-        };
-        return {
-            Linear{}, view(rows, cols, result_), {view(rows, depth, x_), view(cols, depth, weights_)}, view(0, 0, x_)};
+    Stopwatch(Gpu& gpu, Pipelines& pipelines) : gpu_(gpu), pipelines_(pipelines) {
+        CommandQueue& queue = gpu.queue(Queue::compute);
+        for (std::unique_ptr<VulkanBuffer>& buffer : buffers_) {
+            buffer = gpu.allocate(MemoryKind::device, std::uint64_t{52} << 20);
+            constexpr std::uint32_t two_halves = 0x2e66ac33; // A card runs faster on zeros.
+            queue.submit_once(queue.record([&](VkCommandBuffer commands) {
+                gpu.vk.CmdFillBuffer(commands, buffer->handle.get(), 0, VK_WHOLE_SIZE, two_halves);
+            }));
+            queue.finish();
+        }
     }
 
-    /// A network's weights are never in a cache when their turn comes, and some tiles mind that more than others.
-    Dispatch with_next_weight(Op op, const ProductTile& tile) {
-        View& weight = op.in[Linear::weight];
-        weight.offset = next_weight_ + dense_bytes(weight) <= weight_bytes ? next_weight_ : 0;
-        next_weight_ = weight.offset + dense_bytes(weight);
-        return product_dispatch(op, {&tile, 1}, 0, op.out.rows);
+    Op linear(std::int64_t rows, std::int64_t cols, std::int64_t depth) const {
+        const auto view = [&](std::int64_t height, std::int64_t width, std::size_t buffer) {
+            return View{DType::f16, height, width, width, buffers_.at(buffer).get()};
+        };
+        return {Linear{}, view(rows, cols, 1), {view(rows, depth, 0), view(cols, depth, 0)}, view(0, 0, 0)};
     }
 
     Dispatch adding(std::int64_t rows) const {
@@ -60,29 +59,15 @@ public:
     double answer() const { return best_of(3, {adding(1)}); }
 
     /// A short dispatch is repeated, so that the cost of submitting it does not count.
-    double seconds(const std::function<Dispatch()>& make) const {
-        const double once = best_of(1, {make()});
+    double seconds(const Dispatch& dispatch) const {
+        const double once = best_of(1, std::vector(1, dispatch));
         if (once > saturated_seconds)
-            return std::min(once, best_of(1, {make()}));
-        std::vector<Dispatch> repeats(static_cast<std::size_t>(std::clamp(0.6e-3 / once, 1.0, 24.0)));
-        std::ranges::generate(repeats, make);
-        return best_of(2, repeats) / static_cast<double>(repeats.size());
+            return std::min(once, best_of(1, std::vector(1, dispatch)));
+        const auto repeats = static_cast<std::size_t>(std::clamp(0.6e-3 / once, 1.0, 24.0));
+        return best_of(2, std::vector(repeats, dispatch)) / static_cast<double>(repeats);
     }
 
 private:
-    static constexpr std::uint64_t weight_bytes = 96 << 20;
-
-    std::unique_ptr<VulkanBuffer> filled(std::uint64_t bytes) const {
-        constexpr std::uint32_t two_halves = 0x2e66ac33; // A card runs faster on zeros.
-        std::unique_ptr buffer = gpu_.allocate(MemoryKind::device, bytes);
-        CommandQueue& queue = gpu_.queue(Queue::compute);
-        queue.submit_once(queue.record([&](VkCommandBuffer commands) {
-            gpu_.vk.CmdFillBuffer(commands, buffer->handle.get(), 0, VK_WHOLE_SIZE, two_halves);
-        }));
-        queue.finish();
-        return buffer;
-    }
-
     double best_of(int runs, const std::vector<Dispatch>& dispatches) const {
         const VulkanRecording recording(gpu_, pipelines_, dispatches, std::numeric_limits<double>::infinity());
         double best = std::numeric_limits<double>::infinity();
@@ -95,10 +80,9 @@ private:
         return best;
     }
 
-    Gpu& gpu_;
+    const Gpu& gpu_;
     Pipelines& pipelines_;
-    std::unique_ptr<VulkanBuffer> x_, weights_, result_;
-    std::uint64_t next_weight_ = 0;
+    std::array<std::unique_ptr<VulkanBuffer>, 2> buffers_;
 };
 
 MatrixLanes find_lanes(Gpu& gpu, Pipelines& pipelines) {
@@ -141,7 +125,7 @@ double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
     std::ranges::transform(tiles_, std::back_inserter(kernels),
                            [](const ProductTile& tile) { return product_kernel(tile, 1, depths.front(), false); });
     pipelines.prepare(kernels);
-    Stopwatch stopwatch(gpu, pipelines);
+    const Stopwatch stopwatch(gpu, pipelines);
 
     double slowest_answer = 0;
     for (std::size_t t = 0; t < tiles_.size(); ++t) {
@@ -157,7 +141,7 @@ double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
                 const Op op =
                     stopwatch.linear(std::int64_t{workgroup_counts.at(i) / Stopwatch::column_tiles} * tile.rows,
                                      std::int64_t{Stopwatch::column_tiles} * tile.cols, depths.at(d));
-                times.at(i) = stopwatch.seconds([&] { return stopwatch.with_next_weight(op, tile); });
+                times.at(i) = stopwatch.seconds(product_dispatch(op, {&tile, 1}, 0, op.out.rows));
                 figures_.flops_per_second = std::max(figures_.flops_per_second, flops_of(op) / times.at(i));
             }
             remove_outliers(times, workgroup_counts);
@@ -165,8 +149,8 @@ double Tuning::measure(Gpu& gpu, Pipelines& pipelines) {
     }
 
     constexpr std::int64_t side = Stopwatch::side;
-    figures_.adding = stopwatch.seconds([&] { return stopwatch.adding(1); });
-    const double more = std::max(0.0, stopwatch.seconds([&] { return stopwatch.adding(side); }) - figures_.adding);
+    figures_.adding = stopwatch.seconds(stopwatch.adding(1));
+    const double more = std::max(0.0, stopwatch.seconds(stopwatch.adding(side)) - figures_.adding);
     // Half of the traffic is in writing the sums, which this leaves out.
     figures_.adding_each_sum = 2 * more / (Stopwatch::splits * side * side);
     return slowest_answer;
@@ -225,8 +209,9 @@ ProductChoice Tuning::choose(const Op& op) const {
         return direct;
     const Winograd winograd(op, unpaced_flops()); // A gentler pace must not change the picture.
     const auto [planes, part_seconds] = best_tile(stacked_products(op, winograd.parts().front()));
+    constexpr double margin = 0.8; // Within a network, the detour takes longer here than these figures promise.
     if (Winograd::is_trifle(op) ||
-        winograd.pays({direct_seconds, part_seconds, figures_.adding, figures_.adding_each_sum}))
+        winograd.pays({margin * direct_seconds, part_seconds, figures_.adding, figures_.adding_each_sum}))
         return {planes.tile, 1, true};
     return direct;
 }

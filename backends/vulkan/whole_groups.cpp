@@ -7,7 +7,7 @@
 namespace tintype::vulkan {
 namespace {
 
-constexpr std::uint32_t most_loads_per_thread = 48;
+constexpr std::uint32_t most_loads_per_thread = 16;
 
 // shaders/group_whole.comp
 struct WholeGroupArguments {
