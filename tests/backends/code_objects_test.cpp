@@ -53,8 +53,9 @@ std::map<std::string, Expected> expected_kernels(int wave_size, DType activation
         kernels[std::format("product_{}_{}_{}_{}", t.rows, t.cols, t.depth, t.row_warps)] = {
             t.row_warps * t.col_warps * wave_size, sizeof(ProductArguments), t.shared_bytes(false, 9)};
     for (const AttentionTile& t : tiles.attentions)
-        kernels[std::format("attention_{}_{}_{}_{}_{:d}", t.slice_width, t.slices, t.warp_rows, t.keys, t.biased)] = {
-            t.row_warps * t.slices * wave_size, sizeof(AttentionArguments), t.shared_bytes()};
+        kernels[std::format("attention_{}_{}_{}_{}_{}_{:d}", t.slice_width, t.slices, t.warp_rows, t.keys, t.steps,
+                            t.biased)] = {t.row_warps * t.slices * wave_size, sizeof(AttentionArguments),
+                                          t.shared_bytes()};
     return kernels;
 }
 

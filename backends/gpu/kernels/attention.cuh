@@ -207,8 +207,9 @@ private:
     }
 
     TINTYPE_DEVICE void hide_unseen(Scores& scores, int first_key) const {
+        const int own = Accumulator::column(0); // Counted from it, a lane's keys are constants and take no registers.
         for_each_score(scores, [&](float& score, int, int query, int key) {
-            if (key >= (p.causal ? min(key_count_, query + 1) : key_count_) - first_key)
+            if (key - own >= (p.causal ? min(key_count_, query + 1) : key_count_) - first_key - own)
                 score = -INFINITY;
         });
     }
