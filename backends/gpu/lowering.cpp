@@ -132,7 +132,8 @@ public:
         if (p.channels > short_row_share * kernels_.traits.warp_size * vector_width)
             launch(kernels_.long_row_norm, {p.rows, 1, 1}, long_row_threads, p);
         else
-            launch_light(kernels_.row_norm, op_.out.rows * kernels_.traits.warp_size, p);
+            launch_light(kernels_.row_norm, divide_up(op_.out.rows, short_rows_together) * kernels_.traits.warp_size,
+                         p);
     }
 
     void operator()(const Rope& rope) {

@@ -90,6 +90,8 @@ constexpr int light_threads = 256;
 /// Of a row norm: how many of a row's vectors each thread keeps in registers.
 constexpr int short_row_share = 5;
 constexpr int long_row_share = 4;
+/// Those of one warp, which share its loads of the weight. On an H200, two win at 8,192 rows but lose at 2,048.
+constexpr int short_rows_together = 1;
 /// A row too long for one warp's registers gets a block of this size.
 constexpr int long_row_threads = 128;
 

@@ -19,25 +19,32 @@ TINTYPE_DEVICE float2 sum_of_warps(float2 own) {
     return total;
 }
 
-/// A warp takes a short row, and a block a long one. The row's first vectors, which in most models are all, are asked
-/// for at once and stay in registers. Sums are taken about its first value, so a large mean cancels nothing.
+/// A warp takes short rows, and a block a long one. A row's first vectors, which in most models are all, are asked for
+/// at once and stay in registers. Sums are taken about its first value, so a large mean cancels nothing.
 template <bool Long>
 TINTYPE_DEVICE void row_norm(const RowNormArguments& p) {
     constexpr int threads = Long ? long_row_threads : warp_size;
     constexpr int kept = Long ? long_row_share : short_row_share;
-    const int row = Long ? blockIdx.x : blockIdx.x * (light_threads / warp_size) + warp();
+    constexpr int together = Long ? 1 : short_rows_together;
+    const int first_row = together * (Long ? blockIdx.x : blockIdx.x * (light_threads / warp_size) + warp());
     const int first_column = threadIdx.x % threads;
     const int vectors = p.channels / vector_width;
-    if (row >= p.rows)
+    if (first_row >= p.rows)
         return;
 
     struct Operands {
-        Vector x, weight, bias;
+        Vector weight, bias, x[together];
     };
     const auto fetch = [&](int column) {
-        return Operands{load_vector(locate(p.x, row, column)),
-                        p.weight.address ? load_vector(locate(p.weight, 0, column)) : Vector{},
-                        p.bias.address ? load_vector(locate(p.bias, 0, column)) : Vector{}};
+        const std::uint32_t ones = pack_pair(1, 1);
+        Operands operands{p.weight.address ? load_vector(locate(p.weight, 0, column))
+                                           : Vector{{ones, ones, ones, ones}},
+                          p.bias.address ? load_vector(locate(p.bias, 0, column)) : Vector{},
+                          {}};
+#pragma unroll
+        for (int r = 0; r < together; ++r)
+            operands.x[r] = load_vector(locate(p.x, min(first_row + r, p.rows - 1), column));
+        return operands;
     };
     Operands first[kept] = {};
 #pragma unroll
@@ -50,40 +57,48 @@ TINTYPE_DEVICE void row_norm(const RowNormArguments& p) {
             if (i * threads + first_column < vectors)
                 visit(i * threads + first_column, first[i]);
 #pragma unroll 1
-        for (int column = kept * threads + first_column; column < vectors; column += threads)
+        for (int column = kept * threads + first_column; Long && column < vectors; column += threads)
             visit(column, fetch(column));
     };
 
-    const float pivot = p.centred ? load(p.x, row, 0).at[0] : 0;
-    float sum = 0;
-    float squares = 0;
-    for_each_vector([&](int, const Operands& operands) {
+    float means[together], scales[together];
 #pragma unroll
-        for (const float x : unpack(operands.x).at) {
-            sum += x - pivot;
-            squares += (x - pivot) * (x - pivot);
-        }
-    });
-    float2 moments = {warp_sum(sum), warp_sum(squares)};
-    if constexpr (Long)
-        moments = sum_of_warps(moments);
-    const float offset = p.centred ? moments.x / p.channels : 0;
-    const float variance = moments.y / p.channels - offset * offset;
-    const float scale = rsqrtf((variance < 0 ? 0 : variance) + p.epsilon);
+    for (int r = 0; r < together; ++r) {
+        const float pivot = p.centred ? load(p.x, min(first_row + r, p.rows - 1), 0).at[0] : 0;
+        float2 moments = {0, 0};
+        for_each_vector([&](int, const Operands& operands) {
+#pragma unroll
+            for (const float x : unpack(operands.x[r]).at)
+                moments = {moments.x + (x - pivot), fmaf(x - pivot, x - pivot, moments.y)};
+        });
+        moments = {warp_sum(moments.x), warp_sum(moments.y)};
+        if constexpr (Long)
+            moments = sum_of_warps(moments);
+        const float share = 1.0F / p.channels, offset = p.centred ? moments.x * share : 0;
+        const float variance = moments.y * share - offset * offset;
+        means[r] = pivot + offset;
+        scales[r] = rsqrtf((variance < 0 ? 0 : variance) + p.epsilon);
+    }
 
     for_each_vector([&](int column, const Operands& operands) {
-        Values values = unpack(operands.x);
+        Values weight = unpack(operands.weight), bias = unpack(operands.bias);
+        if (p.factors.address) {
+            const Values factors = load(p.factors, 0, column);
+            weight *= factors;
+            bias *= factors;
+        }
 #pragma unroll
-        for (float& x : values.at)
-            x = (x - pivot - offset) * scale;
-        if (p.weight.address)
-            values *= unpack(operands.weight);
-        values += unpack(operands.bias);
-        if (p.factors.address)
-            values *= load(p.factors, 0, column);
-        if (p.addend.address)
-            values += load(p.addend, row, column);
-        store(p.out, row, column, values);
+        for (int r = 0; r < together; ++r) {
+            if (first_row + r >= p.rows)
+                continue;
+            Values values = unpack(operands.x[r]);
+#pragma unroll
+            for (int i = 0; i < vector_width; ++i)
+                values.at[i] = fmaf((values.at[i] - means[r]) * scales[r], weight.at[i], bias.at[i]);
+            if (p.addend.address)
+                values += load(p.addend, first_row + r, column);
+            store(p.out, first_row + r, column, values);
+        }
     });
 }
 
