@@ -68,8 +68,7 @@ std::optional<ProductTile> matrix_product(const TileLimits& limits, const Matrix
 }
 
 std::optional<AttentionTile> matrix_attention(const TileLimits& limits, const MatrixShape& matrix,
-                                              const AttentionShape& shape, bool sums_are_operands,
-                                              std::uint32_t most_steps) {
+                                              const AttentionShape& shape, bool sums_are_operands, bool roomy) {
     constexpr std::uint32_t prompt_keys = 80, places = 64;
     const bool software = limits.software;
     if (software && shape.head_size > 64)
@@ -78,12 +77,12 @@ std::optional<AttentionTile> matrix_attention(const TileLimits& limits, const Ma
     const std::uint32_t slices = std::bit_ceil(divide_up(shape.head_size, widest));
     const std::uint32_t width = divide_up(shape.head_size, std::int64_t{16} * slices) * 16;
     const std::uint32_t per_lane = matrix.rows * width / matrix.subgroup_size; // Sums for one matrix of queries.
-    const bool at_once = sums_are_operands && slices == 1 && shape.keys <= prompt_keys && per_lane <= 40;
+    const bool at_once = roomy && sums_are_operands && slices == 1 && shape.keys <= prompt_keys && per_lane <= 40;
     const std::uint32_t subgroups = (slices > 1 || at_once) && !software ? 8 : 4,
                         threads = subgroups * matrix.subgroup_size;
     const std::uint32_t down = per_lane <= 32 && slices == 1 && !at_once && !software ? 2 : 1;
     const std::uint32_t steps =
-        shape.keys > prompt_keys && slices == 1 && per_lane <= 64 && !shape.biased ? most_steps : 1;
+        roomy && shape.keys > prompt_keys && slices == 1 && per_lane <= 64 && !shape.biased ? 2 : 1;
     const std::uint32_t least_keys = steps * std::max(matrix.cols, matrix.depth);
     if (slices > subgroups)
         return std::nullopt;
@@ -157,9 +156,9 @@ ProductTile wide_product_tile(const TileLimits& limits) {
 }
 
 AttentionTile attention_tile(const TileLimits& limits, const AttentionShape& shape, bool sums_are_operands) {
-    for (const std::uint32_t steps : {2U, 1U}) // Two need twice the shared memory.
+    for (const bool roomy : {true, false}) // Two steps, or a whole prompt at once, need more shared memory.
         if (const std::optional tile = limits.matrix
-                                           ? matrix_attention(limits, *limits.matrix, shape, sums_are_operands, steps)
+                                           ? matrix_attention(limits, *limits.matrix, shape, sums_are_operands, roomy)
                                            : std::nullopt)
             return *tile;
     return lane_attention(limits, shape);
