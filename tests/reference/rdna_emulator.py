@@ -107,7 +107,8 @@ def attention(code, name, size, queries, keys, heads=1, group=1, causal=0, lengt
     p.key_lengths, p.bias = counts.ctypes.data if lengths else 0, bias.ctypes.data if biased else 0
     p.causal, p.scale, p.heads = causal, size**-0.5, heads
     _, slices, warp_rows, *_ = map(int, name.split("_")[1:])
-    code.launch(name, (divide_up(queries, code.threads(name) // gpu.WAVE // slices * warp_rows) * heads * batch, 1, 1), p)
+    tiles = divide_up(queries, code.threads(name) // gpu.WAVE // slices * warp_rows)
+    code.launch(name, (tiles * heads * batch, 1, 1), p)
 
     q = q.values.reshape(batch, queries, heads, size)
     k, v = (m.values.reshape(batch, keys, -1, size).repeat(group, 2) for m in (k, v))
